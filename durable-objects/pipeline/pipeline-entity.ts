@@ -10,7 +10,7 @@ import type { Report, ReportAnswer } from '../run/report.ts'
 import { hasTables, migrate } from '../shared/migrate.ts'
 import { reply } from '../shared/reply.ts'
 import { admit, create } from './commands/create.ts'
-import { receiveEvent, receiveUpdate } from './commands/hooks.ts'
+import { receiveEvent, receiveUpdate, type SignedEvent } from './commands/hooks.ts'
 import { HANDLERS } from './commands/index.ts'
 import { noticeDeploy } from './commands/signals.ts'
 import { Engine } from './engine.ts'
@@ -98,14 +98,14 @@ export class PipelineEntity extends DurableObject<Env> {
     return reply(method === 'get' ? read : () => this.#change<unknown>(handle), status)
   }
 
-  receiveEvent(body: string, signature: string): Promise<Reply> {
-    const receive = async ({ pipeline }: Engine) => {
-      const answer = await receiveEvent(pipeline, body, signature)
-      // A drain that is going takes the event too, and has the alarm armed.
-      if (!pipeline.scheduler.isRunning('drain')) pipeline.scheduler.pump('start', 'drain')
-      return answer
-    }
-    return reply(() => this.#whileLive(receive))
+  /** Gives an answer for each. They are stored in one turn, and so in one commit. */
+  async receiveEvents(events: SignedEvent[]): Promise<Reply[]> {
+    const receive = (event: SignedEvent) => this.#whileLive(({ pipeline }) => receiveEvent(pipeline, event))
+    const replies = await Promise.all(events.map((event) => reply(() => receive(event))))
+    const scheduler = this.#live?.pipeline.scheduler
+    // A drain that is going takes the events too, and has the alarm armed.
+    if (!scheduler?.isRunning('drain')) scheduler?.pump('start', 'drain')
+    return replies
   }
 
   receiveUpdate(body: string, headers: Record<string, string>): Promise<Reply> {

@@ -13,6 +13,7 @@ import {
 } from '../model/operations.ts'
 import { notFound, parseInput, parseJson, type Reply } from '../model/refusal.ts'
 import { authorize } from './auth.ts'
+import { handOver } from './event-batches.ts'
 import { HANDLERS, PIPELINE_TIMEOUT_MS } from './handlers.ts'
 import { limitBody, respond } from './http.ts'
 import { metrics } from './metrics.ts'
@@ -20,12 +21,17 @@ import { openApiDocument } from './openapi.ts'
 
 type ApiContext = Context<{ Bindings: Env }>
 
+function pipelineIdOf(c: ApiContext): string {
+  const { data: id } = pipelineId.safeParse(c.req.param('id'))
+  if (!id) throw notFound('pipeline with this id')
+  return id
+}
+
 async function askPipeline(
   c: ApiContext,
   ask: (pipeline: ReturnType<Env['PIPELINE']['getByName']>) => PromiseLike<Reply>,
 ) {
-  const { data: id } = pipelineId.safeParse(c.req.param('id'))
-  if (!id) throw notFound('pipeline with this id')
+  const id = pipelineIdOf(c)
   return respond(await callObject(() => ask(c.env.PIPELINE.getByName(id)), PIPELINE_TIMEOUT_MS))
 }
 
@@ -53,8 +59,8 @@ async function perform(c: ApiContext, name: OperationName): Promise<Response> {
 export const api = new Hono<{ Bindings: Env }>()
 
 api.post('/webhooks/:id', limitBody(INPUT.webhookBodyBytes), async (c) => {
-  const body = await c.req.text()
-  return askPipeline(c, (pipeline) => pipeline.receiveEvent(body, c.req.header('stripe-signature') ?? ''))
+  const event = { body: await c.req.text(), signature: c.req.header('stripe-signature') ?? '' }
+  return respond(await handOver(c.env, c.executionCtx, pipelineIdOf(c), event))
 })
 
 api.post('/webhooks/:id/updates', limitBody(INPUT.apiBodyBytes), async (c) => {

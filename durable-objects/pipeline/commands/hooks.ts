@@ -12,6 +12,11 @@ import type { Cause } from '../../directory/directory.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { update } from './update.ts'
 
+export interface SignedEvent {
+  body: string
+  signature: string
+}
+
 /** An event from the future would win over every real change until then. This much is the error of our estimate. */
 const FUTURE_SECONDS = 60
 
@@ -35,7 +40,7 @@ function whyNotOurs({ state, mode }: Pipeline, event: StripeEvent): string | nul
 }
 
 /** Returns once the event is stored. The platform holds the answer back until that is on disk. */
-export async function receiveEvent(pipeline: Pipeline, body: string, signature: string) {
+export async function receiveEvent(pipeline: Pipeline, { body, signature }: SignedEvent) {
   const own = (await pipeline.vault.config()).source.stripe.webhook_secret ?? []
   const secrets = [...((await pipeline.vault.open('endpointSecrets')) ?? []), ...[own].flat()]
   if (secrets.length === 0)

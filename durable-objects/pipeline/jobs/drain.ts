@@ -22,8 +22,12 @@ const CRASHES_TO_SET_ASIDE = 7
 const BATCHES_PER_SLICE = PLATFORM.d1QueriesPerInvocation / 5
 /** A busy account's money moves all the time, and one listing a minute covers it. */
 const RELIST_DELAY_MS = 1 * MINUTE
-/** While events pour in, it waits this long between rounds: a few large batches cost less than many small ones. */
-const LINGER_MS = 100
+/**
+ * A few large batches cost less than many small ones, so it waits between rounds, for longer the more the last one took.
+ * The wait builds up only past 250 events a second.
+ */
+const LINGER_PER_EVENT_MS = 4
+const MAX_LINGER_MS = 100
 const USES: Dependency[] = ['destination', 'perennial']
 
 function childrenTaskFor({ stream, objectId, created }: InboxEntry): Task | null {
@@ -55,8 +59,8 @@ function workFor(pipeline: Pipeline, name: string, entries: InboxEntry[]): Work 
   return { ...work, tasks: reads.filter((task) => task !== null) }
 }
 
-/** Gives whether the destination was shown to take rows. */
-async function applyBatch(pipeline: Pipeline, name: string, limit: number): Promise<boolean> {
+/** Gives how many events it took, and whether the destination was shown to take rows. */
+async function applyBatch(pipeline: Pipeline, name: string, limit: number) {
   const destination = await pipeline.destination()
   const { location } = pipeline.state.settings.destination
   const failing = pipeline.faults.of(name, ['destination']).length > 0
@@ -64,7 +68,7 @@ async function applyBatch(pipeline: Pipeline, name: string, limit: number): Prom
   const { operations, tasks } = workFor(pipeline, name, entries)
   const streams = pipeline.streams.activeNames()
   const { effects, rejections } = await destination.write(operations, { streams, confirm: true })
-  if (location !== pipeline.state.settings.destination.location) return false
+  if (location !== pipeline.state.settings.destination.location) return { events: 0, landed: false }
 
   const rejected = new Set(rejections.map(({ operation }) => operation))
   const taken = operations.filter((operation) => !rejected.has(operation))
@@ -80,7 +84,7 @@ async function applyBatch(pipeline: Pipeline, name: string, limit: number): Prom
       pipeline.letters.closeSuperseded(landedOf([operation], operation.span, streams))
     }
   })
-  return landed
+  return { events: entries.length, landed }
 }
 
 /** Takes out, unread, the event that keeps killing the object. */
@@ -105,10 +109,10 @@ function setAsideOldest(pipeline: Pipeline, name: string): void {
 const readyAt = (pipeline: Pipeline, name: string) =>
   pipeline.isWritable(name) ? pipeline.faults.retryAt(name, USES) : Number.POSITIVE_INFINITY
 
-/** Several events came during the last round, and yet there is no backlog to work off. */
-function isPouring({ inbox }: Pipeline): boolean {
-  const depth = inbox.depth(BATCH_EVENTS / 4)
-  return depth >= 4 && depth < BATCH_EVENTS / 4
+async function linger({ inbox }: Pipeline, eventsInRound: number): Promise<void> {
+  const hasBacklog = () => inbox.depth(BATCH_EVENTS / 4) === BATCH_EVENTS / 4
+  if (eventsInRound > 1 && !hasBacklog())
+    await scheduler.wait(Math.min(eventsInRound * LINGER_PER_EVENT_MS, MAX_LINGER_MS))
 }
 
 const mayDrain = ({ state, faults }: Pipeline) =>
@@ -122,26 +126,33 @@ export const drain: Job = {
   async run(pipeline, crashes) {
     const endAt = Date.now() + BUDGET.sliceMs
     const limit = Math.max(1, BATCH_EVENTS >> Math.min(2 * crashes, 30))
-    let previous = ''
-    for (let batches = 0; batches < BATCHES_PER_SLICE && Date.now() < endAt && mayDrain(pipeline); batches++) {
-      const ready = pipeline.inbox.streams().filter((name) => readyAt(pipeline, name) <= Date.now())
-      // After a crash it keeps to one stream, so that the oldest event is the one that was being applied.
-      const name = (crashes === 0 && ready.find((name) => name > previous)) || ready[0]
-      if (!name) break
+    let round = { previous: '', events: 0 }
+    for (let batches = 0; batches < BATCHES_PER_SLICE && Date.now() < endAt && mayDrain(pipeline); ) {
+      const name = pipeline.inbox
+        .streams()
+        .find((name) => name > round.previous && readyAt(pipeline, name) <= Date.now())
+      if (!name && !round.previous) break
+      if (!name) {
+        await linger(pipeline, round.events)
+        round = { previous: '', events: 0 }
+        continue
+      }
       if (crashes >= CRASHES_TO_SET_ASIDE) {
         setAsideOldest(pipeline, name)
         break
       }
-      if (crashes === 0 && name <= previous && isPouring(pipeline)) await scheduler.wait(LINGER_MS)
-      previous = name
       const call = { subject: name, epoch: pipeline.state.epoch, startedAt: Date.now() }
       const outcome = await attempt(() => applyBatch(pipeline, name, limit))
       observe(
         pipeline,
-        outcome.ok ? { ...call, worked: outcome.value ? USES : [] } : { ...call, worked: [], failure: outcome.failure },
+        outcome.ok
+          ? { ...call, worked: outcome.value.landed ? USES : [] }
+          : { ...call, worked: [], failure: outcome.failure },
       )
+      // After a crash it keeps to one stream, so that the oldest event is the one that was being applied.
+      if (crashes === 0) round = { previous: name, events: round.events + (outcome.ok ? outcome.value.events : 0) }
       // The reads that a long drain queues should not wait for its end.
-      if (batches % 10 === 9) pipeline.scheduler.pump('start', 'reads')
+      if (++batches % 10 === 0) pipeline.scheduler.pump('start', 'reads')
     }
     return null
   },
