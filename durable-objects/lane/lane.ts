@@ -1,6 +1,6 @@
 import { DurableObject } from 'cloudflare:workers'
 import { DestinationSlot } from '../../src/destinations/open.ts'
-import type { Written } from '../../src/destinations/write.ts'
+import { takenOf, type Written } from '../../src/destinations/write.ts'
 import type { Env } from '../../src/env.ts'
 import { BUDGET } from '../../src/limits.ts'
 import { attempt, FailureError, type Outcome, transient } from '../../src/recovery/failure.ts'
@@ -13,6 +13,8 @@ import type { Connection } from '../shared/connection.ts'
 
 export interface PageWritten extends Written {
   landed: Landed
+  /** Whether some table rejected rows and took none. */
+  refused: boolean
   /** Whether it was read without its expansions. */
   bare: boolean
   /** The reads that must follow. */
@@ -60,10 +62,9 @@ export class Lane extends DurableObject<Env> {
         const destination = await this.#slot.open(connection.destination, connection.account.id)
         const confirm = live && task.kind !== 'range'
         const written = await destination.write(operations, { streams: connection.streams, confirm })
-        const rejected = new Set(written.rejections.map(({ operation }) => operation))
-        const taken = operations.filter((operation) => !rejected.has(operation))
+        const { taken, refused } = takenOf(operations, written.rejections)
         const landed = landedOf(taken, operations[0]?.span ?? facts.span, connection.streams)
-        return { ...written, landed, bare: bare && expands, tasks: [...tasks, ...rereadsFor(written.effects)] }
+        return { ...written, landed, refused, bare: bare && expands, tasks: [...tasks, ...rereadsFor(written.effects)] }
       }
       return { ...facts, write: (gte) => attempt(() => write(gte)) }
     })

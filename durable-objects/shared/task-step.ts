@@ -20,7 +20,7 @@ export interface TaskHost {
   live: boolean
   transact(work: () => void): void
   observe(observation: Observation): void
-  /** Returns once these dead letters, and all observed so far, are stored. `alone` says that no row landed. */
+  /** Returns once these dead letters, and all observed so far, are stored. `alone` says that their table took no row. */
   setAside(rejections: SetAside[], alone: boolean): Promise<void> | void
   /** Called in the checkpoint's transaction. */
   onWritten(task: Task, written: PageWritten, clockOffsetMs: number): void
@@ -100,15 +100,14 @@ export class TaskStep {
 
     const gte = flight.task.kind === 'range' ? flight.task.range.gte : null
     const written = unwrap(await callObject(() => read.write(gte), WRITE_TIMEOUT_MS))
-    const allRejected = written.rejections.length > 0 && Object.keys(written.landed.ids).length === 0
-    if (written.rejections.length > 0) await host.setAside(written.rejections, allRejected)
+    if (written.rejections.length > 0) await host.setAside(written.rejections, written.refused)
     host.transact(() => {
       this.#checkpoint(read)
       this.#enqueue(written.tasks)
       host.onWritten(flight.task, written, read.clockOffsetMs)
     })
     this.#worked.push('perennial')
-    if (!allRejected) this.#worked.push('destination')
+    if (!written.refused) this.#worked.push('destination')
   }
 
   #checkpoint({ span, extent, next }: Omit<PageRead, 'write'>): void {

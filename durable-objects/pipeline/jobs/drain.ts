@@ -1,3 +1,4 @@
+import { takenOf } from '../../../src/destinations/write.ts'
 import { BUDGET, PLATFORM } from '../../../src/limits.ts'
 import { attempt, type Dependency, systemError } from '../../../src/recovery/failure.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
@@ -70,21 +71,19 @@ async function applyBatch(pipeline: Pipeline, name: string, limit: number) {
   const { effects, rejections } = await destination.write(operations, { streams, confirm: true })
   if (location !== pipeline.state.settings.destination.location) return { events: 0, landed: false }
 
-  const rejected = new Set(rejections.map(({ operation }) => operation))
-  const taken = operations.filter((operation) => !rejected.has(operation))
-  const landed = taken.some(({ kind }) => kind !== 'prune')
+  const { taken, refused } = takenOf(operations, rejections)
   pipeline.transact(() => {
     pipeline.inbox.remove(name, entries)
     pipeline.journal.record(entries, pipeline.stripeNowMs)
     for (const task of [...tasks, ...rereadsFor(effects)]) pipeline.addTask(task)
     if (entries.some(({ kind }) => kind === 'relist')) wantRelist(pipeline, name, Date.now() + RELIST_DELAY_MS, false)
     countRows(pipeline, effects)
-    setAside(pipeline, rejections, !landed)
+    setAside(pipeline, rejections, refused)
     for (const operation of pipeline.letters.oldestOpen(streams) ? taken : []) {
       pipeline.letters.closeSuperseded(landedOf([operation], operation.span, streams))
     }
   })
-  return { events: entries.length, landed }
+  return { events: entries.length, landed: taken.length > 0 && !refused }
 }
 
 /** Takes out, unread, the event that keeps killing the object. */
