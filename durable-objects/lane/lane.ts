@@ -9,7 +9,7 @@ import { type Landed, landedOf } from '../../src/stripe/landed.ts'
 import { type Read, readTask } from '../../src/stripe/read-task.ts'
 import { expansionsOf, rereadsFor } from '../../src/stripe/rows.ts'
 import type { SweepTask, Task } from '../../src/sync/task.ts'
-import type { Connection } from '../shared/connection.ts'
+import type { Connection } from '../reading/connection.ts'
 
 export interface PageWritten extends Written {
   landed: Landed

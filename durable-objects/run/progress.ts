@@ -4,8 +4,8 @@ import { rereadTask } from '../../src/stripe/rows.ts'
 import { pagesLeft, wholeRange } from '../../src/sync/ranges.ts'
 import type { SweepTask, Task } from '../../src/sync/task.ts'
 import type { PageWritten, StoredRow } from '../lane/lane.ts'
+import type { TaskQueue } from '../reading/task-queue.ts'
 import { JsonTable } from '../shared/json-table.ts'
-import type { TaskQueue } from '../shared/task-queue.ts'
 import type { Report, StreamProgress as Reported, RunSpec } from './report.ts'
 
 /** `stored` counts the rows that the sweep found in the table. */

@@ -1,5 +1,5 @@
 import type { Drift } from '../../src/model/views.ts'
-import type { Landed, Observation, Orders, SetAside } from '../shared/connection.ts'
+import type { Landed, Observation, Orders, SetAside } from '../reading/connection.ts'
 
 /** What a pipeline asks of a run. It holds no credential. */
 export interface RunSpec {

@@ -11,7 +11,8 @@ import {
   operations,
   type PipelineOperationName,
 } from '../model/operations.ts'
-import { notFound, parseInput, parseJson, type Reply } from '../model/refusal.ts'
+import { parseInput, parseJson } from '../model/parse-input.ts'
+import { notFound, type Reply } from '../model/refusal.ts'
 import { authorize } from './auth.ts'
 import { handOver } from './event-batches.ts'
 import { HANDLERS, PIPELINE_TIMEOUT_MS } from './handlers.ts'

@@ -1,7 +1,8 @@
 import { FailureError } from '../recovery/failure.ts'
 import { EARLIEST_SECOND } from '../sync/ranges.ts'
+import { type Answer, parseObject, unexpected } from './answer.ts'
 import { stripeFailure } from './errors.ts'
-import { type Answer, parseObject, type StripeAccess, unexpected } from './request.ts'
+import type { StripeAccess } from './request.ts'
 
 export interface Account {
   id: string

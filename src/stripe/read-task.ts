@@ -3,9 +3,10 @@ import type { Failure } from '../recovery/failure.ts'
 import { type PageExtent, withoutCursor } from '../sync/ranges.ts'
 import type { Span } from '../sync/span.ts'
 import type { ChildrenTask, ObjectTask, RangeTask, Task } from '../sync/task.ts'
+import { type Answer, parseObject, parsePage, unexpected } from './answer.ts'
 import { type Stream, type StripeObject, streamNamed } from './catalog/index.ts'
 import { stripeFailure } from './errors.ts'
-import { type Answer, type Params, parseObject, parsePage, type StripeAccess, send, unexpected } from './request.ts'
+import { type Params, type StripeAccess, send } from './request.ts'
 import { addObject, expansionsOf, parentOf, put, type Reading, type Work } from './rows.ts'
 
 export type ReadOptions = Omit<Reading, 'span'>

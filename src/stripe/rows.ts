@@ -1,9 +1,9 @@
 import { type Effect, type Operation, type Put, WITHOUT_EXPAND } from '../sync/operation.ts'
 import type { Span } from '../sync/span.ts'
 import type { ChildrenTask, ObjectTask, Task } from '../sync/task.ts'
+import { asPage } from './answer.ts'
 import { type ChildStream, childrenOf, type Stream, type StripeObject, streamNamed } from './catalog/index.ts'
 import { idsAt } from './catalog/side-effects.ts'
-import { asPage } from './request.ts'
 
 /** What an answer or an event comes to: the writes, and the reads that must follow them. */
 export interface Work {

@@ -1,7 +1,8 @@
 import { FailureError } from '../recovery/failure.ts'
+import { type Answer, parse, parsePage, unexpected } from './answer.ts'
 import { API_VERSION, isRecord } from './catalog/index.ts'
 import { stripeFailure } from './errors.ts'
-import { type Answer, type Params, parse, parsePage, unexpected } from './request.ts'
+import type { Params } from './request.ts'
 
 const PATH = '/v1/webhook_endpoints'
 const OWNER_KEY = 'perennial_pipeline'

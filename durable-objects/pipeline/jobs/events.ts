@@ -1,7 +1,7 @@
 import { BUDGET, STRIPE } from '../../../src/limits.ts'
 import { attempt, unwrap } from '../../../src/recovery/failure.ts'
+import { parsePage, unexpected } from '../../../src/stripe/answer.ts'
 import { changesOf, stripeEvent } from '../../../src/stripe/events.ts'
-import { parsePage, unexpected } from '../../../src/stripe/request.ts'
 import { GAP_SECONDS, LOOK_BACK_SECONDS, nextPollInMs, passBottom } from '../../../src/sync/polling.ts'
 import { HOUR, toSeconds } from '../../../src/time.ts'
 import type { Pipeline } from '../pipeline.ts'

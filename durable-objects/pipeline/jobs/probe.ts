@@ -1,17 +1,17 @@
 import { attempt, type Dependency, type Failure, FailureError } from '../../../src/recovery/failure.ts'
 import { type Fault, heldUntil, PIPELINE } from '../../../src/recovery/faults.ts'
 import { ACCOUNT_PATH } from '../../../src/stripe/account.ts'
+import { parsePage } from '../../../src/stripe/answer.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { stripeFailure } from '../../../src/stripe/errors.ts'
-import { parsePage } from '../../../src/stripe/request.ts'
 import { expansionsOf } from '../../../src/stripe/rows.ts'
-import { expandSubject } from '../../shared/connection.ts'
-import { recordFailure } from '../outcomes.ts'
+import { expandSubject } from '../../reading/connection.ts'
+import { recordFailure } from '../fault-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { streamOf } from '../views/errors.ts'
 import { earliest, type Job } from './job.ts'
-import { writeSyncStatus } from './reporting.ts'
 import { prepareDestination } from './setup.ts'
+import { writeSyncStatus } from './status.ts'
 
 const CHECKS: Record<Dependency, (pipeline: Pipeline) => Promise<unknown>> = {
   async stripe(pipeline) {

@@ -1,5 +1,6 @@
-import { TaskRunner } from '../../shared/task-runner.ts'
-import { countRows, observe, setAside } from '../outcomes.ts'
+import { TaskRunner } from '../../reading/task-runner.ts'
+import { countRows, observe } from '../fault-desk.ts'
+import { setAside } from '../letter-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { earliest, type Job } from './job.ts'
 

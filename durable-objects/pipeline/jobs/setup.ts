@@ -1,10 +1,10 @@
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
-import { recordFailure } from '../outcomes.ts'
+import { recordFailure } from '../fault-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { withdrawFromRuns } from '../run-desk.ts'
 import { newStream } from '../tables/streams.ts'
 import { earliest, type Job } from './job.ts'
-import { writeSyncStatus } from './reporting.ts'
+import { writeSyncStatus } from './status.ts'
 
 function copyAgain(pipeline: Pipeline, name: string): void {
   const { streams } = pipeline

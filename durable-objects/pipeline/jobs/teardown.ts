@@ -6,7 +6,7 @@ import { callObject } from '../../shared/call-object.ts'
 import { closeAllIncidents } from '../incident-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { Job } from './job.ts'
-import { writeSyncStatus } from './reporting.ts'
+import { writeSyncStatus } from './status.ts'
 import { keepEndpoint } from './webhook.ts'
 
 /** How long the last alerts, which resolve the open incidents, may keep a deleted pipeline. */

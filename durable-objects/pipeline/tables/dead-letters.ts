@@ -4,8 +4,8 @@ import type { DeadLetterView, ErrorView } from '../../../src/model/views.ts'
 import type { Landed } from '../../../src/stripe/landed.ts'
 import type { Span } from '../../../src/sync/span.ts'
 import { DAY } from '../../../src/time.ts'
+import type { SetAside } from '../../reading/connection.ts'
 import { SYSTEM } from '../../shared/audit-log.ts'
-import type { SetAside } from '../../shared/connection.ts'
 import { numberOf } from '../../shared/ids.ts'
 
 const KEPT_RESOLVED_MS = 90 * DAY

@@ -1,16 +1,10 @@
-import { Webhook, WebhookVerificationError } from 'standardwebhooks'
-import { updateBody } from '../../../src/model/config.ts'
-import { conflict, invalid, parseInput, parseJson, Refusal } from '../../../src/model/refusal.ts'
-import { randomText } from '../../../src/secrets/random.ts'
-import { seal } from '../../../src/secrets/seal.ts'
+import { parseInput, parseJson } from '../../../src/model/parse-input.ts'
+import { badSignature, invalid, Refusal } from '../../../src/model/refusal.ts'
 import { isRecord } from '../../../src/stripe/catalog/index.ts'
 import { changesOf, type StripeEvent, stripeEvent } from '../../../src/stripe/events.ts'
 import { removeCredentials } from '../../../src/stripe/redact.ts'
 import { isSignedByStripe } from '../../../src/stripe/signature.ts'
-import { toSeconds } from '../../../src/time.ts'
-import type { Cause } from '../../directory/directory.ts'
 import type { Pipeline } from '../pipeline.ts'
-import { update } from './update.ts'
 
 export interface SignedEvent {
   body: string
@@ -30,8 +24,6 @@ const pushedEvent = stripeEvent.refine(
     error: 'must be the name of a kind of object',
   },
 )
-
-const badSignature = (message: string) => new Refusal(400, 'bad_signature', message)
 
 function whyNotOurs({ state, mode }: Pipeline, event: StripeEvent): string | null {
   if (event.livemode !== state.account.livemode) return `The event is not a ${mode} event.`
@@ -66,34 +58,4 @@ export async function receiveEvent(pipeline: Pipeline, { body, signature }: Sign
   pipeline.inbox.add(event, changes)
   if (!pipeline.state.webhookSeen) pipeline.update({ webhookSeen: true })
   return { received: true }
-}
-
-export async function createUpdatesSecret(pipeline: Pipeline, { actor, reason }: Cause) {
-  const secret = `whsec_${randomText(32, 'base64')}`
-  const updatesSecret = await seal(pipeline.env, secret)
-  pipeline.update({ sealed: { ...pipeline.state.sealed, updatesSecret } })
-  pipeline.audit.add(actor, 'updates_secret.created', '', reason)
-  return { secret }
-}
-
-/** A change signed as in the Standard Webhooks spec. It has an operator's rights, so it cannot move data. */
-export async function receiveUpdate(pipeline: Pipeline, body: string, headers: Record<string, string>) {
-  const secret = await pipeline.vault.open('updatesSecret')
-  if (!secret) throw badSignature('This pipeline has no updates secret. POST /pipelines/{id}/updates-secret makes one.')
-  try {
-    new Webhook(secret).verify(body, headers, { jsonParse: false })
-  } catch (error) {
-    throw error instanceof WebhookVerificationError ? badSignature(error.message) : error
-  }
-  const id = headers['webhook-id'] ?? ''
-  const last = pipeline.state.lastUpdate
-  if (last?.ids.includes(id)) throw conflict('replayed', 'An update with this webhook-id was applied already.')
-
-  const { timestamp: madeAt, ...patch } = parseInput(updateBody, parseJson(body))
-  const signedAt = Number.parseInt(headers['webhook-timestamp'] ?? '', 10)
-  const timestamp = madeAt ? Math.min(toSeconds(Date.parse(madeAt)), signedAt) : signedAt
-  if (last && timestamp < last.timestamp) throw conflict('superseded', 'A later update was applied already.')
-  const lastUpdate = { timestamp, ids: [id, ...(last?.ids ?? [])].slice(0, 50) }
-  await update(pipeline, patch, { name: 'updates-hook', role: 'operator' }, () => pipeline.update({ lastUpdate }))
-  return { applied: true }
 }

@@ -4,7 +4,7 @@ import { type Failure, FailureError, transient } from '../../src/recovery/failur
 import type { Account } from '../../src/stripe/account.ts'
 import type { Permits } from '../../src/sync/budget.ts'
 import { SECOND } from '../../src/time.ts'
-import { callObject } from './call-object.ts'
+import { callObject } from '../shared/call-object.ts'
 
 export const gateOf = (env: Env, { id, livemode }: Account) => env.GATE.getByName(`${id}:${livemode ? 'live' : 'test'}`)
 

@@ -1,15 +1,13 @@
-import { allRowsRejected, REJECTIONS_TO_PARK } from '../../src/destinations/write.ts'
 import type { Failure } from '../../src/recovery/failure.ts'
 import { afterFailure, type Fault, isClearedBySuccess, PIPELINE } from '../../src/recovery/faults.ts'
-import { childrenOf, findStream, streamNamed } from '../../src/stripe/catalog/index.ts'
-import { rereadTask } from '../../src/stripe/rows.ts'
+import { childrenOf, findStream } from '../../src/stripe/catalog/index.ts'
 import type { Effect } from '../../src/sync/operation.ts'
-import { expandSubject, type Observation, type SetAside } from '../shared/connection.ts'
+import { expandSubject, type Observation } from '../reading/connection.ts'
 import type { Pipeline } from './pipeline.ts'
 import { errorView } from './views/errors.ts'
 
 /** The fault after a failure, with `previous` as its history. */
-function nextFault(pipeline: Pipeline, subject: string, failure: Failure, previous?: Fault): Fault {
+export function nextFault(pipeline: Pipeline, subject: string, failure: Failure, previous?: Fault): Fault {
   const circumstances = {
     subject,
     now: Date.now(),
@@ -56,43 +54,6 @@ export function observe(pipeline: Pipeline, { subject, epoch, startedAt, worked,
   if (failure) recordFailure(pipeline, subject, failure)
   else if (worked.includes('stripe') && pipeline.streams.get(subject)?.unavailable)
     pipeline.streams.update(subject, { unavailable: null })
-}
-
-/** Rows that trickle in are each rejected alone, so a broken table shows only in how many there have been. */
-function parkIfBroken(pipeline: Pipeline, name: string, added: number, example: Failure): void {
-  const rejectedInARow = (pipeline.streams.get(name)?.rejectedInARow ?? 0) + added
-  const { parent } = streamNamed(name)
-  // Bound children come with their parent, so it is the parent that must wait.
-  const subject = parent?.bound ? parent.stream : name
-  const onTrial = pipeline.faults.of(subject).some(({ failure }) => failure.code === 'all_rows_rejected')
-  const parks = onTrial || rejectedInARow >= REJECTIONS_TO_PARK
-  pipeline.streams.update(name, { rejectedInARow: parks ? 0 : rejectedInARow })
-  if (!parks) return
-  recordFailure(pipeline, subject, allRowsRejected(name, example))
-  // These wait behind the park, and close the letters once the table takes rows again.
-  for (const { objectId, parent, span } of pipeline.letters.openOf(name)) {
-    const task = rereadTask(name, objectId, parent, span.to)
-    if (task) pipeline.addTask(task)
-  }
-}
-
-/** Gives the rejections that made a new letter. */
-export function fileLetters(pipeline: Pipeline, rejections: SetAside[]): SetAside[] {
-  return rejections.filter((rejection) => {
-    const fault = nextFault(pipeline, rejection.operation.stream, rejection.failure)
-    const error = errorView({ ...fault, retryAt: null })
-    pipeline.errors.add(pipeline.state.id, error)
-    return pipeline.letters.add(rejection, error)
-  })
-}
-
-/** For a pipeline's own writes. One that took other rows too, and so is not `alone`, counts once towards a park. */
-export function setAside(pipeline: Pipeline, rejections: SetAside[], alone: boolean): void {
-  for (const [name, members] of Map.groupBy(rejections, ({ operation }) => operation.stream)) {
-    const added = fileLetters(pipeline, members).length
-    const [first] = members
-    if (first?.operation.kind === 'put') parkIfBroken(pipeline, name, alone ? added : Math.min(added, 1), first.failure)
-  }
 }
 
 /** Keeps each stream's count of rows, so that showing it takes no scan. */

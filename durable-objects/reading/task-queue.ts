@@ -1,7 +1,7 @@
 import { readableAtMs } from '../../src/sync/span.ts'
 import { keyOf, merge, type Task } from '../../src/sync/task.ts'
 import { MINUTE } from '../../src/time.ts'
-import { distinctStreams } from './distinct-streams.ts'
+import { distinctStreams } from '../shared/distinct-streams.ts'
 
 /** Questions that are asked all the time look at this many of a stream's tasks, however long its queue. */
 const LOOKED_AT = 1000

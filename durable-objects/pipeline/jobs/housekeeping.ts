@@ -1,17 +1,6 @@
 import { oldestPolled } from '../../../src/sync/polling.ts'
-import { DAY, HOUR } from '../../../src/time.ts'
-import { queueRun } from '../run-desk.ts'
+import { DAY } from '../../../src/time.ts'
 import type { Job } from './job.ts'
-
-/** Its timer stands through a pause, so an overdue reconcile follows the resume. */
-export const reconcile: Job = {
-  uses: [],
-  run(pipeline) {
-    const names = pipeline.streams.activeNames()
-    if (names.length > 0) pipeline.transact(() => queueRun(pipeline, 'reconcile', names, 'The schedule'))
-    return Date.now() + pipeline.state.settings.reconcile.interval_hours * HOUR
-  },
-}
 
 /** Keeps storage flat, and moves the credentials to a new ENCRYPTION_KEY. */
 export const housekeeping: Job = {

@@ -3,10 +3,10 @@ import { BUDGET, STRIPE } from '../../src/limits.ts'
 import { randomText } from '../../src/secrets/random.ts'
 import { plan, type Step } from '../../src/sync/planner.ts'
 import { endpointOf, type RangeTask } from '../../src/sync/task.ts'
+import { GateClient, NO_BUDGET } from '../gate/gate-client.ts'
 import { Backlogs } from './backlogs.ts'
 import type { Orders } from './connection.ts'
 import { type Flight, Flights } from './flights.ts'
-import { GateClient, NO_BUDGET } from './gate-client.ts'
 import { type TaskHost, TaskStep } from './task-step.ts'
 
 export interface RunnerHost extends TaskHost {
