@@ -41,6 +41,7 @@ export const INPUT = {
   apiBodyBytes: 2 * MB,
   webhookBodyBytes: 4 * MB,
   nestingDepth: 64,
+  reasonCharacters: 500,
   signInFailuresPerMinute: 10,
   minTokenLength: 24,
 } as const

@@ -1,4 +1,5 @@
 import type { Paging } from '../../src/model/fields.ts'
+import { modeOf } from '../../src/stripe/account.ts'
 
 /** The tables that a pipeline writes one account's rows to. */
 export interface Claim {
@@ -32,8 +33,7 @@ export class Claims {
     for (const rival of rivals.toArray()) {
       const table = (JSON.parse(rival.streams) as string[]).find((name) => claim.streams.includes(name))
       if (!table) continue
-      const holds =
-        Boolean(rival.livemode) === claim.livemode ? 'this account' : `${rival.livemode ? 'live' : 'test'} data`
+      const holds = Boolean(rival.livemode) === claim.livemode ? 'this account' : `${modeOf(!claim.livemode)} data`
       return `The table "${table}" in ${claim.location} already holds ${holds}, through the pipeline "${rival.id}".`
     }
     return null

@@ -7,7 +7,7 @@ const COLUMNS = 'name, role, created_at, created_by'
 
 const toView = (row: TokenRow): TokenView => ({ ...row, created_at: iso(row.created_at) })
 
-/** Operator tokens. Only their hashes reach this object. */
+/** Named tokens. Only their hashes reach this object. */
 export class Tokens {
   #sql: SqlStorage
 

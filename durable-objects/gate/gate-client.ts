@@ -2,11 +2,12 @@ import type { Env } from '../../src/env.ts'
 import { BUDGET } from '../../src/limits.ts'
 import { type Failure, FailureError, transient } from '../../src/recovery/failure.ts'
 import type { Account } from '../../src/stripe/account.ts'
+import { modeOf } from '../../src/stripe/account.ts'
 import type { Permits } from '../../src/sync/budget.ts'
 import { SECOND } from '../../src/time.ts'
 import { callObject } from '../shared/call-object.ts'
 
-export const gateOf = (env: Env, { id, livemode }: Account) => env.GATE.getByName(`${id}:${livemode ? 'live' : 'test'}`)
+export const gateOf = (env: Env, { id, livemode }: Account) => env.GATE.getByName(`${id}:${modeOf(livemode)}`)
 
 /** Permits that took longer than this to arrive have left the gate's window, and would be counted twice. */
 const PERMIT_TTL_MS = 1 * SECOND

@@ -1,16 +1,14 @@
 import type { Env } from '../../src/env.ts'
-import { attempt, type Dependency } from '../../src/recovery/failure.ts'
+import { DEPENDENCIES } from '../../src/recovery/failure.ts'
 import { SYSTEM } from '../shared/audit-log.ts'
 import { CRASHES_TO_SHOW, crashLoop } from '../shared/crash-loop.ts'
 import { conditionsOf } from './conditions.ts'
-import { observe, recordFailure } from './fault-desk.ts'
+import { attemptFor, recordFailure } from './fault-desk.ts'
 import { reviewIncidents } from './incident-desk.ts'
 import { JOB_NAMES, JOBS, type JobName } from './jobs/index.ts'
 import { Pipeline } from './pipeline.ts'
 import { type Schedule, Scheduler } from './scheduler.ts'
 import { type Overview, overview } from './views/overview.ts'
-
-const EVERY_DEPENDENCY: Dependency[] = ['stripe', 'destination', 'perennial']
 
 /** Runs a pipeline's jobs when they are due, and draws the consequences of each change. */
 export class Engine implements Schedule<JobName> {
@@ -37,14 +35,9 @@ export class Engine implements Schedule<JobName> {
 
   async run(name: JobName, crashes: number): Promise<number | null | undefined> {
     const { pipeline } = this
-    const call = { subject: name, epoch: pipeline.state.epoch, startedAt: Date.now() }
     if (crashes >= CRASHES_TO_SHOW) recordFailure(pipeline, name, crashLoop(`The job "${name}"`, crashes))
-    const outcome = await attempt(() => JOBS[name].run(pipeline, crashes))
-    if (pipeline.erased) return null
-    observe(
-      pipeline,
-      outcome.ok ? { ...call, worked: EVERY_DEPENDENCY } : { ...call, worked: [], failure: outcome.failure },
-    )
+    const work = () => JOBS[name].run(pipeline, crashes)
+    const outcome = await attemptFor(pipeline, name, work, () => DEPENDENCIES)
     return outcome.ok ? outcome.value : undefined
   }
 
@@ -70,7 +63,7 @@ export class Engine implements Schedule<JobName> {
             `${told.status} → ${status}`,
             current.summary.problems[0]?.message,
           )
-          pipeline.update({ told: { ...told, status } })
+          pipeline.updateTold({ status })
         }
         if (pipeline.scheduler.timerOf('teardown') === null) reviewIncidents(pipeline, conditionsOf(pipeline, current))
         this.#overview = current

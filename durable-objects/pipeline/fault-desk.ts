@@ -1,7 +1,6 @@
-import type { Failure } from '../../src/recovery/failure.ts'
+import { attempt, type Dependency, type Failure, type Outcome } from '../../src/recovery/failure.ts'
 import { afterFailure, type Fault, isClearedBySuccess, PIPELINE } from '../../src/recovery/faults.ts'
 import { childrenOf, findStream } from '../../src/stripe/catalog/index.ts'
-import type { Effect } from '../../src/sync/operation.ts'
 import { expandSubject, type Observation } from '../reading/connection.ts'
 import type { Pipeline } from './pipeline.ts'
 import { errorView } from './views/errors.ts'
@@ -23,7 +22,7 @@ export function recordFailure(pipeline: Pipeline, from: string, failure: Failure
   const { streams, faults } = pipeline
   if (failure.code === 'not_enabled' && streams.get(from)) {
     streams.update(from, { unavailable: failure.message })
-    for (const fault of faults.of(from)) faults.remove(fault)
+    faults.remove(...faults.of(from))
     return
   }
   const subject = failure.scope === 'pipeline' ? PIPELINE : from
@@ -56,11 +55,16 @@ export function observe(pipeline: Pipeline, { subject, epoch, startedAt, worked,
     pipeline.streams.update(subject, { unavailable: null })
 }
 
-/** Keeps each stream's count of rows, so that showing it takes no scan. */
-export function countRows(pipeline: Pipeline, effects: Effect[]): void {
-  for (const [name, own] of Map.groupBy(effects, ({ stream }) => stream)) {
-    const count = (outcome: Effect['outcome']) => own.filter((effect) => effect.outcome === outcome).length
-    const rows = (pipeline.streams.get(name)?.rows ?? 0) + count('inserted') - count('deleted')
-    pipeline.streams.update(name, { rows, rejectedInARow: 0 })
-  }
+/** Runs `work` for a subject, and observes how it went. `worked` says what its result shows to be working. */
+export async function attemptFor<T>(
+  pipeline: Pipeline,
+  subject: string,
+  work: () => T | Promise<T>,
+  worked: (value: T) => Dependency[],
+): Promise<Outcome<T>> {
+  const call = { subject, epoch: pipeline.state.epoch, startedAt: Date.now() }
+  const outcome = await attempt(work)
+  const result = outcome.ok ? { worked: worked(outcome.value) } : { worked: [], failure: outcome.failure }
+  if (!pipeline.erased) observe(pipeline, { ...call, ...result })
+  return outcome
 }

@@ -2,6 +2,7 @@ import type { Destination } from '../../src/destinations/destination.ts'
 import { DestinationSlot } from '../../src/destinations/open.ts'
 import type { Env } from '../../src/env.ts'
 import type { PipelineConfig } from '../../src/model/config.ts'
+import { modeOf } from '../../src/stripe/account.ts'
 import type { Answer } from '../../src/stripe/answer.ts'
 import { childrenOf, STREAMS, streamNamed } from '../../src/stripe/catalog/index.ts'
 import { stripeFailure } from '../../src/stripe/errors.ts'
@@ -99,7 +100,7 @@ export class Pipeline {
   }
 
   get mode() {
-    return this.state.account.livemode ? 'live' : 'test'
+    return modeOf(this.state.account.livemode)
   }
 
   get stripeNowMs(): number {
@@ -117,6 +118,15 @@ export class Pipeline {
 
   updatePolling(changes: Partial<Polling>): void {
     this.update({ polling: { ...this.state.polling, ...changes } })
+  }
+
+  updateTold(changes: Partial<State['told']>): void {
+    this.update({ told: { ...this.state.told, ...changes } })
+  }
+
+  /** How the calls now in flight go then says nothing, since something may have been fixed meanwhile. */
+  beginEpoch(): void {
+    this.update({ epoch: this.state.epoch + 1 })
   }
 
   transact<T>(work: () => T): T {

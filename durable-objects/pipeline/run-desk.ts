@@ -1,6 +1,7 @@
 import type { PipelineConfig } from '../../src/model/config.ts'
 import type { RunView } from '../../src/model/views.ts'
-import { childrenOf, streamNamed, withParents } from '../../src/stripe/catalog/index.ts'
+import { childrenOf, familyOf, streamNamed, withParents } from '../../src/stripe/catalog/index.ts'
+import { sum } from '../../src/sum.ts'
 import { DAY } from '../../src/time.ts'
 import { expandSubject } from '../reading/connection.ts'
 import type { Report, ReportAnswer, StreamProgress } from '../run/report.ts'
@@ -15,10 +16,8 @@ import { unavailableBecause } from './views/streams.ts'
 
 export const RUN_SILENT = 'run_silent'
 
-export const familyOf = (name: string) => [name, streamNamed(name).parent?.stream ?? name]
-
 /** When a stream of a run may go on. A child waits for its parent. */
-export const heldUntil = (pipeline: Pipeline, name: string) =>
+export const familyHeldUntil = (pipeline: Pipeline, name: string) =>
   Math.max(...familyOf(name).map((member) => pipeline.holdOn(member) ?? 0))
 
 export const isBeingRead = ({ runs }: Pipeline, name: string) =>
@@ -72,9 +71,7 @@ export function owedStreams(pipeline: Pipeline): Readonly<StreamState>[] {
   })
 }
 
-function clearRunFaults({ faults }: Pipeline): void {
-  for (const fault of faults.of('run')) faults.remove(fault)
-}
+const clearRunFaults = ({ faults }: Pipeline) => faults.remove(...faults.of('run'))
 
 export function closeRun(pipeline: Pipeline, run: Run, stage: 'completed' | 'canceled'): void {
   pipeline.runs.save({ ...run, stage, finishedAt: Date.now() })
@@ -88,7 +85,7 @@ export function closeRun(pipeline: Pipeline, run: Run, stage: 'completed' | 'can
   const drifted = (run.report?.streams ?? []).filter(
     (stream) => rowsOf(stream) > 0 && familyOf(stream.name).every(isNews),
   )
-  const rows = drifted.reduce((sum, stream) => sum + rowsOf(stream), 0)
+  const rows = sum(drifted.map(rowsOf))
   const streams = drifted.map(({ name }) => name)
   if (rows > 0) pipeline.update({ drift: { at: Date.now(), run: `run_${run.number}`, rows, streams } })
   else if (pipeline.state.drift?.streams.every((name) => run.streams.includes(name))) pipeline.update({ drift: null })

@@ -50,6 +50,4 @@ export interface SetAside {
   failure: Failure
 }
 
-export type { Landed } from '../../src/stripe/landed.ts'
-
 export const expandSubject = (stream: string) => `${stream}.expand`

@@ -1,5 +1,6 @@
 import { BUDGET, STRIPE } from '../../src/limits.ts'
 import { FailureError, transient } from '../../src/recovery/failure.ts'
+import { sum } from '../../src/sum.ts'
 import { keyOf, type Task } from '../../src/sync/task.ts'
 
 export interface Flight {
@@ -46,7 +47,7 @@ export class Flights {
 
   /** How many of these may start, whichever of them the gate allows. */
   roomFor(tasks: Task[]): number {
-    const bytesLeft = BUDGET.bytesInFlight - this.all().reduce((sum, { bytes }) => sum + bytes, 0)
+    const bytesLeft = BUDGET.bytesInFlight - sum(this.all().map(({ bytes }) => bytes))
     const largest = Math.max(...tasks.map((task) => this.#expectedBytes(task)))
     const byBytes = this.size === 0 ? Math.max(1, bytesLeft / largest) : bytesLeft / largest
     return Math.floor(Math.min(byBytes, MAX_FLIGHTS - this.size, STRIPE.requestsInFlight - this.reading))
@@ -73,7 +74,7 @@ export class Flights {
     const { kind, stream } = flight.task
     // A short page must not hide that full ones are large.
     if (kind !== 'object') this.#pageBytes.set(stream, Math.max(bytes, (this.#pageBytes.get(stream) ?? 1) * 0.95))
-    const held = this.all().reduce((sum, other) => sum + (other.phase === 'writing' ? other.bytes : 0), 0)
+    const held = sum(this.all().map((other) => (other.phase === 'writing' ? other.bytes : 0)))
     if (bytes > 2 * flight.bytes && held + bytes > BUDGET.bytesInFlight)
       throw new FailureError(transient('perennial', 'throttled', 'Large pages are waiting for the destination.'))
     Object.assign(flight, { phase: 'writing', bytes })

@@ -20,7 +20,9 @@ export interface TaskHost {
   live: boolean
   transact(work: () => void): void
   observe(observation: Observation): void
-  /** Returns once these dead letters, and all observed so far, are stored. `alone` says that their table took no row. */
+  /** For a host that stores what it observes only later. Returns once that is done. */
+  flush?(): Promise<void>
+  /** Returns once these dead letters are stored. `alone` says that their table took no row. */
   setAside(rejections: SetAside[], alone: boolean): Promise<void> | void
   /** Called in the checkpoint's transaction. */
   onWritten(task: Task, written: PageWritten, clockOffsetMs: number): void
@@ -153,7 +155,7 @@ export class TaskStep {
   async #giveUpStream(failure: Failure): Promise<void> {
     const { task, startedAt } = this.#flight
     this.#host.observe({ subject: task.stream, epoch: this.#epoch, startedAt, worked: [], failure })
-    await this.#host.setAside([], false)
+    await this.#host.flush?.()
     this.#host.queue.dropStream(task.stream)
   }
 

@@ -1,6 +1,7 @@
 import { STRIPE } from '../../src/limits.ts'
 import { childrenOf, streamNamed } from '../../src/stripe/catalog/index.ts'
 import { rereadTask } from '../../src/stripe/rows.ts'
+import { sum } from '../../src/sum.ts'
 import { pagesLeft, wholeRange } from '../../src/sync/ranges.ts'
 import type { SweepTask, Task } from '../../src/sync/task.ts'
 import type { PageWritten, StoredRow } from '../lane/lane.ts'
@@ -112,7 +113,7 @@ export class Progress {
         const pages = this.#queue
           .ranges(name)
           .map((task) => (task.kind === 'range' ? pagesLeft(task.range, accountCreated) : 0))
-        return [name, Math.round(pages.reduce((sum, count) => sum + count, 0) * STRIPE.pageSize)]
+        return [name, Math.round(sum(pages) * STRIPE.pageSize)]
       }),
     )
     const rowsLeft = ({ name, rows }: StreamProgress) => {

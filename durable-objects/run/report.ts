@@ -1,5 +1,6 @@
 import type { Drift } from '../../src/model/views.ts'
-import type { Landed, Observation, Orders, SetAside } from '../reading/connection.ts'
+import type { Landed } from '../../src/stripe/landed.ts'
+import type { Observation, Orders, SetAside } from '../reading/connection.ts'
 
 /** What a pipeline asks of a run. It holds no credential. */
 export interface RunSpec {

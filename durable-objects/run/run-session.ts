@@ -1,10 +1,11 @@
 import type { Env } from '../../src/env.ts'
 import { type Failure, unwrap } from '../../src/recovery/failure.ts'
+import type { Landed } from '../../src/stripe/landed.ts'
 import { EARLIEST_SECOND } from '../../src/sync/ranges.ts'
 import type { SweepTask, Task } from '../../src/sync/task.ts'
 import { SECOND } from '../../src/time.ts'
 import type { PageWritten, StoredRow } from '../lane/lane.ts'
-import type { Landed, Observation, Orders, SetAside } from '../reading/connection.ts'
+import type { Observation, Orders, SetAside } from '../reading/connection.ts'
 import { TaskQueue } from '../reading/task-queue.ts'
 import { type RunnerHost, TaskRunner } from '../reading/task-runner.ts'
 import { callObject } from '../shared/call-object.ts'
@@ -76,8 +77,12 @@ export class RunSession implements RunnerHost {
     if (wasHeld || (observation.failure && observation.failure.code !== 'throttled')) this.#reportDueAt = 0
   }
 
-  async setAside(rejections: SetAside[]): Promise<void> {
-    await this.report(true, rejections)
+  flush(): Promise<void> {
+    return this.report(true)
+  }
+
+  setAside(rejections: SetAside[]): Promise<void> {
+    return this.report(true, rejections)
   }
 
   onWritten(_: Task, written: PageWritten): void {

@@ -39,7 +39,9 @@ export function makeAlert(
     account_id: account.id,
     livemode: account.livemode,
     incident,
-    runbook_url: `${origin}/docs/runbooks#${incident.kind.replaceAll('_', '-')}`,
+    runbook_url: `${origin}${runbookPath(incident.kind)}`,
     console_url: `${origin}/console/pipelines/${id}`,
   }
 }
+
+export const runbookPath = (incidentKind: string) => `/docs/runbooks#${incidentKind.replaceAll('_', '-')}`

@@ -6,12 +6,12 @@ import type { Env } from '../env.ts'
 import { INPUT } from '../limits.ts'
 import { Refusal } from '../model/refusal.ts'
 import { type Actor, ROLES, type Role } from '../model/views.ts'
-import { sha256 } from '../secrets/random.ts'
+import { sha256 } from '../secrets/hash.ts'
 import { encryptionKey } from '../secrets/seal.ts'
 
 export const ADMIN: Actor = { name: 'admin', role: 'admin' }
 
-export const hashOf = async (token: string) => (await sha256(token)).toString('hex')
+export const hashOf = (token: string) => sha256(token).toString('hex')
 
 async function identify(c: Context<{ Bindings: Env }>): Promise<Actor> {
   const adminToken = c.env.API_TOKEN?.trim() ?? ''
@@ -25,8 +25,8 @@ async function identify(c: Context<{ Bindings: Env }>): Promise<Actor> {
   }
   const token = c.req.header('authorization')?.match(/^\s*bearer\s+(.+?)\s*$/i)?.[1]
   if (!token) throw new Refusal(401, 'unauthorized', 'Send a token in the header "Authorization: Bearer …".')
-  const digest = await sha256(token)
-  if (timingSafeEqual(digest, await sha256(adminToken))) return ADMIN
+  const digest = sha256(token)
+  if (timingSafeEqual(digest, sha256(adminToken))) return ADMIN
 
   const address = c.req.header('cf-connecting-ip') ?? ''
   const found = await callObject(() => directoryOf(c.env).signIn(digest.toString('hex'), address))

@@ -47,7 +47,7 @@ export const HANDLERS: Handlers = {
   listTokens: (env, { query }) => callObject(() => directoryOf(env).tokens(query)),
   async createToken(env, { actor, body: { name, role, reason } }) {
     const token = `pt_${randomText(24)}`
-    const hash = await hashOf(token)
+    const hash = hashOf(token)
     const create = () => directoryOf(env).createToken({ name, role }, hash, { actor: actor.name, reason })
     const created = RESERVED_NAMES.includes(name) ? null : await callObject(create)
     if (!created) throw conflict('name_taken', `name: "${name}" is taken`)

@@ -4,8 +4,6 @@ export const count = (value: number) => wholeNumbers.format(value)
 
 export const plural = (value: number, noun: string) => `${count(value)} ${noun}${value === 1 ? '' : 's'}`
 
-export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
-
 /** `dead_letters` becomes "Dead letters". */
 export const label = (name: string) => name.replace(/[_.]/g, ' ').replace(/^./, (first) => first.toUpperCase())
 

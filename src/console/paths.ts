@@ -6,8 +6,6 @@ export const TOKENS = '/console/tokens'
 export const pipelinePath = (id: string, ...parts: string[]) =>
   `/console/pipelines/${[id, ...parts].map(encodeURIComponent).join('/')}`
 
-export const runbookPath = (incidentKind: string) => `/docs/runbooks#${incidentKind.replaceAll('_', '-')}`
-
 /** The path of `target` if it is a page of this console. A redirect must never lead anywhere else. */
 export function ownPath(target: string | undefined, requestUrl: string) {
   const url = target ? URL.parse(target, requestUrl) : null

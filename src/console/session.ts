@@ -1,5 +1,7 @@
 import { EncryptJWT, errors, jwtDecrypt } from 'jose'
+import { log } from '../log.ts'
 import type { Actor } from '../model/views.ts'
+import { messageOf } from '../recovery/failure.ts'
 import { encryptionKey } from '../secrets/seal.ts'
 import type { ConsoleContext } from './context.ts'
 import { privateCookie } from './cookies.ts'
@@ -37,7 +39,7 @@ export async function readSession(c: ConsoleContext): Promise<Session | undefine
     return payload
   } catch (error) {
     // An expired or foreign cookie is routine. For a missing key, signing in again shows the API's instructions.
-    if (!(error instanceof errors.JOSEError)) console.error('The console cannot read sessions', error)
+    if (!(error instanceof errors.JOSEError)) log('error', 'session_unreadable', { message: messageOf(error) })
     return undefined
   }
 }

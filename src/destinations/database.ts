@@ -56,3 +56,5 @@ export interface Database {
 export const quote = (name: string) => `"${name.replaceAll('"', '""')}"`
 
 export const literal = (text: string) => `'${text.replaceAll("'", "''")}'`
+
+export const SCHEMA_LOCK: Lock[] = [{ name: 'schema', exclusive: true }]

@@ -1,13 +1,12 @@
 import { BUDGET } from '../limits.ts'
 import { attempt, type Failure, unwrap } from '../recovery/failure.ts'
+import type { Mode } from '../stripe/account.ts'
 import type { Stream } from '../stripe/catalog/index.ts'
 import type { Operation } from '../sync/operation.ts'
 import { type Database, quote, type Row } from './database.ts'
 import { misconfigured } from './failures.ts'
 import { openRowsFilter, prepareTables } from './schema.ts'
 import { type WriteOptions, type Written, write } from './write.ts'
-
-export type Mode = 'live' | 'test'
 
 export interface SyncStatus {
   owner: string

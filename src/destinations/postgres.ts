@@ -4,7 +4,16 @@ import { BUDGET } from '../limits.ts'
 import { isLoopback } from '../model/fields.ts'
 import { type Failure, FailureError, messageOf, systemError, transient } from '../recovery/failure.ts'
 import { withDeadline } from '../time.ts'
-import { type Database, type Dialect, type Lock, literal, quote, type Row, type Statement } from './database.ts'
+import {
+  type Database,
+  type Dialect,
+  type Lock,
+  literal,
+  quote,
+  type Row,
+  SCHEMA_LOCK,
+  type Statement,
+} from './database.ts'
 import { loginRefused, misconfigured, rowRejected } from './failures.ts'
 
 /** An escaped backslash is matched too, so that the text after it is not taken for an escape. */
@@ -150,7 +159,7 @@ export function openPostgres(url: string, schema: string, viaHyperdrive: boolean
       // "if not exists" alone needs a privilege on the database, which the owner of a ready-made schema may lack.
       const [found] = await transact([{ sql: 'select 1 from pg_namespace where nspname = ?1', params: [schema] }])
       if (found?.length) return
-      await transact([{ sql: `create schema if not exists ${quote(schema)}` }], [{ name: 'schema', exclusive: true }])
+      await transact([{ sql: `create schema if not exists ${quote(schema)}` }], SCHEMA_LOCK)
     },
     close() {
       closed = true

@@ -1,12 +1,10 @@
 import { attempt, type Failure, FailureError } from '../recovery/failure.ts'
 import type { Stream } from '../stripe/catalog/index.ts'
-import { type Database, type Dialect, literal, quote, type Statement } from './database.ts'
+import { type Database, type Dialect, literal, quote, SCHEMA_LOCK, type Statement } from './database.ts'
 import { misconfigured } from './failures.ts'
 
 /** If one was dropped, the migrations run again from the first, so each must be safe to repeat. */
 const OWN_TABLES = ['_sync_migrations', '_deleted_objects', '_sync_pipelines', '_sync_streams', '_sync_status']
-
-const SCHEMA_LOCK = [{ name: 'schema', exclusive: true }]
 
 /** The rows of a stream that are still changing, as SQL. */
 export function openRowsFilter({ relist }: Stream): string | null {

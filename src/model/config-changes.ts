@@ -1,14 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isRecord } from '../stripe/catalog/index.ts'
 import type { PipelineConfig } from './config.ts'
 import { word } from './fields.ts'
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
 /** RFC 7386. */
 function mergePatch(target: unknown, patch: unknown): unknown {
-  if (!isObject(patch)) return patch
-  const merged = new Map(Object.entries(isObject(target) ? target : {}))
+  if (!isRecord(patch)) return patch
+  const merged = new Map(Object.entries(isRecord(target) ? target : {}))
   for (const [key, value] of Object.entries(patch)) {
     if (value === null) merged.delete(key)
     else if (value !== undefined) merged.set(key, mergePatch(merged.get(key), value))
@@ -19,8 +17,8 @@ function mergePatch(target: unknown, patch: unknown): unknown {
 /** Naming one kind of destination, or one way to reach it, removes the other. */
 export function patched(config: Partial<PipelineConfig>, patch: Record<string, unknown>): unknown {
   const { destination } = patch
-  const postgres = isObject(destination) && isObject(destination.postgres) ? destination.postgres : {}
-  const toD1 = isObject(destination) && word.safeParse(destination.type).data === 'd1'
+  const postgres = isRecord(destination) && isRecord(destination.postgres) ? destination.postgres : {}
+  const toD1 = isRecord(destination) && word.safeParse(destination.type).data === 'd1'
   const replaced = postgres.url ? { hyperdrive: null } : postgres.hyperdrive ? { url: null } : null
   const cleared = toD1 ? { postgres: null } : replaced ? { postgres: replaced } : {}
   return mergePatch(mergePatch(config, { destination: cleared }), patch)

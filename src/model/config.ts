@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { INPUT } from '../limits.ts'
 import { scrub } from '../recovery/failure.ts'
 import { findStream } from '../stripe/catalog/index.ts'
 import { oneOf, pipelineId, text, webUrl, word } from './fields.ts'
@@ -89,7 +90,7 @@ export const pipelineConfig = z.strictObject({
 })
 
 /** It goes in the audit log, so a key that was pasted into it is taken out. */
-export const reason = text(500).overwrite(scrub)
+export const reason = text(INPUT.reasonCharacters).overwrite(scrub)
 
 export const createPipelineBody = pipelineConfig.extend({ id: pipelineId.optional() })
 

@@ -227,7 +227,7 @@ export const operations = {
     method: 'get',
     role: 'admin',
     path: '/tokens',
-    summary: 'Operator tokens, by name',
+    summary: 'Named tokens, by name',
     query: paging(),
     response: listOf(views.tokenView),
   },

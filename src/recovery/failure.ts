@@ -3,6 +3,8 @@ import type { ErrorView } from '../model/views.ts'
 export type FailureType = ErrorView['failure_type']
 export type Dependency = ErrorView['dependency']
 
+export const DEPENDENCIES: Dependency[] = ['stripe', 'destination', 'perennial']
+
 /** A plain value, because RPC loses the class and the fields of a thrown error. */
 export interface Failure {
   failure_type: FailureType

@@ -10,6 +10,10 @@ export interface Account {
   created: number
 }
 
+export type Mode = 'live' | 'test'
+
+export const modeOf = (livemode: boolean): Mode => (livemode ? 'live' : 'test')
+
 export const ACCOUNT_PATH = '/v1/account'
 
 /** Whose key it is, from Stripe's answer. A restricted key may not read the account, but its refusal names it. */

@@ -1,4 +1,5 @@
 import { STRIPE } from '../limits.ts'
+import { sum } from '../sum.ts'
 import { SECOND } from '../time.ts'
 
 /** A little over a second, since requests do not reach Stripe as evenly as they are allowed. */
@@ -85,7 +86,7 @@ export class Budget {
   #connectionsFor(own: { urgent: boolean; inFlight: number }, now: number): number {
     const holders = [...this.#holders.values()]
     const limit = this.#allowed(ACCOUNT, STRIPE.requestsInFlight, now)
-    const free = limit - holders.reduce((sum, { inFlight }) => sum + inFlight, 0)
+    const free = limit - sum(holders.map(({ inFlight }) => inFlight))
     if (own.urgent) return free
     const runs = holders.filter(({ urgent }) => !urgent).length
     return Math.min(free, Math.ceil(limit / runs) - own.inFlight)

@@ -1,3 +1,4 @@
+import { sum } from '../sum.ts'
 import { pagesLeft, split } from './ranges.ts'
 import { endpointOf, type RangeTask, type Task } from './task.ts'
 
@@ -31,7 +32,7 @@ export function plan(backlogs: Backlog[], perEndpoint: number, accountCreated: n
   const queued: (Step & { rank: number })[] = []
   const splits: (Step & { rank: number })[] = []
   for (const { idle, splittable, room } of backlogs) {
-    const left = [...new Set([...idle, ...splittable])].reduce((sum, task) => sum + size(task), 0)
+    const left = sum([...new Set([...idle, ...splittable])].map(size))
     const taken = Map.groupBy(idle, endpointOf)
       .values()
       .flatMap((tasks) => tasks.sort((a, b) => size(b) - size(a)).slice(0, perEndpoint))

@@ -12,7 +12,7 @@ const LAYERS = [
   ['durable-objects/'],
   ['src/stripe/', 'src/destinations/', 'src/alerts/', 'src/model/', 'src/secrets/'],
   ['src/sync/', 'src/recovery/'],
-  ['src/env.ts', 'src/limits.ts', 'src/log.ts', 'src/time.ts', 'migrations/', 'package.json'],
+  ['src/env.ts', 'src/limits.ts', 'src/log.ts', 'src/sum.ts', 'src/time.ts', 'migrations/', 'package.json'],
 ]
 
 const layerOf = (path) => LAYERS.findIndex((prefixes) => prefixes.some((prefix) => path.startsWith(prefix)))

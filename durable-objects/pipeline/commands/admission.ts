@@ -3,7 +3,7 @@ import type { Env } from '../../../src/env.ts'
 import type { PipelineConfig } from '../../../src/model/config.ts'
 import { conflict, invalid } from '../../../src/model/refusal.ts'
 import { attempt, FailureError, unwrap } from '../../../src/recovery/failure.ts'
-import { identify } from '../../../src/stripe/account.ts'
+import { identify, modeOf } from '../../../src/stripe/account.ts'
 import type { Answer } from '../../../src/stripe/answer.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import type { StripeAccess } from '../../../src/stripe/request.ts'
@@ -43,15 +43,12 @@ async function refuseOtherMode(env: Env, config: PipelineConfig, claim: Claim): 
   const slot = new DestinationSlot(env)
   const outcome = await attempt(async () => {
     const destination = await slot.open(config.destination, claim.accountId)
-    return destination.holdingOtherMode(claim.streams.map(streamNamed), claim.livemode ? 'live' : 'test')
+    return destination.holdingOtherMode(claim.streams.map(streamNamed), modeOf(claim.livemode))
   })
   await slot.close()
   const [table] = !outcome.ok && outcome.failure.code === 'table_missing' ? [] : unwrap(outcome)
   if (table)
-    throw conflict(
-      'tables_taken',
-      `The table "${table}" in ${claim.location} holds ${claim.livemode ? 'test' : 'live'} data.`,
-    )
+    throw conflict('tables_taken', `The table "${table}" in ${claim.location} holds ${modeOf(!claim.livemode)} data.`)
 }
 
 export async function claimTables(env: Env, config: PipelineConfig, claim: Claim): Promise<void> {

@@ -3,7 +3,6 @@ import type { LetterAction } from '../../../src/model/views.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { removeCredentials } from '../../../src/stripe/redact.ts'
 import { addObject, rereadsFor, rereadTask, type Work } from '../../../src/stripe/rows.ts'
-import { countRows } from '../fault-desk.ts'
 import { fileLetters } from '../letter-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { DeadLetter } from '../tables/dead-letters.ts'
@@ -60,7 +59,7 @@ async function rewrite(pipeline: Pipeline, letter: DeadLetter, resolution: Resol
       pipeline,
       rejections.filter((rejection) => rejection !== own || resolution.action === 'retry'),
     )
-    countRows(pipeline, effects)
+    pipeline.streams.countRows(effects)
     if (!own) for (const task of [...work.tasks, ...rereadsFor(effects)]) pipeline.addTask(task)
   })
   if (own) throw conflict('still_rejected', `The destination still rejects it: ${own.failure.message}`)

@@ -8,14 +8,10 @@ import { runView } from '../views/runs.ts'
 import { signal } from './signals.ts'
 
 export function beginTeardown(pipeline: Pipeline, cause: Cause, force: boolean): void {
-  pipeline.update({
-    desired: 'deleted',
-    desiredAt: Date.now(),
-    deletion: { ...cause, force },
-    epoch: pipeline.state.epoch + 1,
-  })
+  pipeline.update({ desired: 'deleted', desiredAt: Date.now(), deletion: { ...cause, force } })
+  pipeline.beginEpoch()
   for (const run of pipeline.runs.open()) closeRun(pipeline, run, 'canceled')
-  for (const fault of pipeline.faults.all()) pipeline.faults.remove(fault)
+  pipeline.faults.remove(...pipeline.faults.all())
   pipeline.audit.add(cause.actor, 'pipeline.deleting', force ? 'forced' : '', cause.reason)
 }
 

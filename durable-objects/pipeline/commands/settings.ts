@@ -3,6 +3,7 @@ import { locationOf } from '../../../src/destinations/open.ts'
 import type { Channel, PipelineConfig } from '../../../src/model/config.ts'
 import { isLoopback } from '../../../src/model/fields.ts'
 import type { Settings } from '../../../src/model/views.ts'
+import { modeOf } from '../../../src/stripe/account.ts'
 import { DEFAULT_STREAMS, withParents } from '../../../src/stripe/catalog/index.ts'
 
 /** Half of what Stripe allows, so that the account's own traffic keeps the rest. */
@@ -32,7 +33,7 @@ export function settingsOf(config: PipelineConfig, id: string, origin: string, l
         stripe_account: stripe_account ?? null,
         webhook_url: url,
         webhooks: url ? 'managed' : webhook_secret ? 'own' : 'none',
-        rate_limit: rate_limit ?? DEFAULT_RATE[livemode ? 'live' : 'test'],
+        rate_limit: rate_limit ?? DEFAULT_RATE[modeOf(livemode)],
       },
     },
     destination: { type: config.destination.type, location: locationOf(config.destination) },

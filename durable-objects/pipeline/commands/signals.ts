@@ -10,8 +10,8 @@ import { errorView } from '../views/errors.ts'
 export function signal(pipeline: Pipeline, name: Signal | 'resume', actor: string, reason?: string): ErrorView[] {
   const { faults, scheduler } = pipeline
   const cleared = faults.all().filter((fault) => isClearedBy(name, fault))
-  for (const fault of cleared) faults.remove(fault)
-  pipeline.update({ epoch: pipeline.state.epoch + 1 })
+  faults.remove(...cleared)
+  pipeline.beginEpoch()
   if (name !== 'credentials_updated') scheduler.wake('setup')
   if (name === 'config_updated' || name === 'resume') {
     scheduler.wake('webhook')

@@ -9,7 +9,7 @@ import { refuseIfDeleting } from './lifecycle.ts'
 function clearFaults(pipeline: Pipeline, names: string[]): void {
   for (const fault of pipeline.faults.all())
     if (names.includes(streamOf(fault.subject) ?? '')) pipeline.faults.remove(fault)
-  pipeline.update({ epoch: pipeline.state.epoch + 1 })
+  pipeline.beginEpoch()
 }
 
 /** Stops all work for streams that are no longer kept. Their tables stay as they are. */
@@ -26,7 +26,7 @@ export function letGo(pipeline: Pipeline, names: string[]): void {
     pipeline.tasks.dropStream(name)
     // The stream may have been what Stripe refused to expand.
     const parent = streamNamed(name).parent?.stream
-    if (parent) for (const fault of pipeline.faults.of(`${parent}.expand`)) pipeline.faults.remove(fault)
+    if (parent) pipeline.faults.remove(...pipeline.faults.of(`${parent}.expand`))
   }
 }
 

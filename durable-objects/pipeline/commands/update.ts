@@ -5,7 +5,7 @@ import { conflict, invalid, Refusal } from '../../../src/model/refusal.ts'
 import type { Actor, Settings } from '../../../src/model/views.ts'
 import { attempt, unwrap } from '../../../src/recovery/failure.ts'
 import { seal, UNREADABLE } from '../../../src/secrets/seal.ts'
-import { ACCOUNT_PATH } from '../../../src/stripe/account.ts'
+import { ACCOUNT_PATH, modeOf } from '../../../src/stripe/account.ts'
 import { HOUR } from '../../../src/time.ts'
 import { claimOf } from '../jobs/directory.ts'
 import { accessOf, type Pipeline } from '../pipeline.ts'
@@ -22,7 +22,7 @@ async function checkSameAccount(pipeline: Pipeline, config: PipelineConfig): Pro
   const { account } = await checkKey(access, () => pipeline.callStripe('key-check', 'GET', ACCOUNT_PATH, {}, access))
   const own = pipeline.state.account
   if (account.id === own.id && account.livemode === own.livemode) return
-  const theirs = `${account.id} (${account.livemode ? 'live' : 'test'})`
+  const theirs = `${account.id} (${modeOf(account.livemode)})`
   throw conflict(
     'other_account',
     `source.stripe.api_key: the key is for ${theirs}, and this pipeline copies ${own.id} (${pipeline.mode}).`,
@@ -88,7 +88,7 @@ async function prepareChange(pipeline: Pipeline, patch: Record<string, unknown>,
   const settings = settingsOf(config, id, origin, account.livemode)
   if (changed.includes('destination') || changed.includes('streams')) {
     // If this object dies before the change is stored, publishing again puts the claim back.
-    pipeline.update({ told: { ...pipeline.state.told, summary: null } })
+    pipeline.updateTold({ summary: null })
     await claimTables(env, config, claimOf({ ...pipeline.state, settings }, streamsOf(config)))
   }
   const sealed = await seal(env, config)

@@ -1,12 +1,11 @@
 import type { Alert } from '../../../src/alerts/alert.ts'
 import { deliver } from '../../../src/alerts/deliver.ts'
 import type { Channel, PipelineConfig } from '../../../src/model/config.ts'
-import { attempt } from '../../../src/recovery/failure.ts'
-import { backoffMs } from '../../../src/recovery/faults.ts'
+import { backoffMs, PIPELINE } from '../../../src/recovery/faults.ts'
 import { DAY } from '../../../src/time.ts'
 import { SYSTEM } from '../../shared/audit-log.ts'
 import { DRIFT_NOTICE_MS } from '../conditions.ts'
-import { observe } from '../fault-desk.ts'
+import { attemptFor } from '../fault-desk.ts'
 import { reviewDueAt, type Tier } from '../incident-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { earliest, type Job } from './job.ts'
@@ -19,11 +18,9 @@ export const channelsOf = ({ alerts }: PipelineConfig): [name: string, channel: 
   )
 
 /** A channel that keeps failing shows among the pipeline's problems, until it takes an alert. */
-export async function deliverTo(pipeline: Pipeline, name: string, channel: Channel, alert: Alert) {
-  const call = { subject: `alerts:${name}`, epoch: pipeline.state.epoch, startedAt: Date.now() }
-  const outcome = await attempt(() => deliver(channel, alert))
-  observe(pipeline, outcome.ok ? { ...call, worked: ['perennial'] } : { ...call, worked: [], failure: outcome.failure })
-  return outcome
+export function deliverTo(pipeline: Pipeline, name: string, channel: Channel, alert: Alert) {
+  const send = () => deliver(channel, alert)
+  return attemptFor(pipeline, `alerts:${name}`, send, () => ['perennial'])
 }
 
 /** Sends one alert from the outbox. Its time also brings on the review of incidents that follows every job. */
@@ -35,7 +32,7 @@ export const alerts: Job = {
     const driftEndsAt = incidents.some(({ kind, closing }) => kind === 'drift' && !closing)
       ? (pipeline.state.drift?.at ?? 0) + DRIFT_NOTICE_MS
       : null
-    const locked = pipeline.faults.of('pipeline', ['perennial']).some(({ level }) => level === 'parked')
+    const locked = pipeline.faults.of(PIPELINE, ['perennial']).some(({ level }) => level === 'parked')
     return earliest([
       locked ? null : pipeline.outbox.dueAt(),
       driftEndsAt,

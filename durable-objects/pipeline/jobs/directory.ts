@@ -1,12 +1,11 @@
+import { fingerprint } from '../../../src/secrets/hash.ts'
 import type { Claim } from '../../directory/claims.ts'
 import { directoryOf } from '../../directory/directory.ts'
 import { callObject } from '../../shared/call-object.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { State } from '../tables/state.ts'
-import { digest } from '../tables/state.ts'
 import { type Overview, overview } from '../views/overview.ts'
 import type { Job } from './job.ts'
-import { tell } from './status.ts'
 
 export const claimOf = (
   { id, incarnation, account, settings }: Pick<State, 'id' | 'incarnation' | 'account' | 'settings'>,
@@ -30,7 +29,7 @@ export async function publish(pipeline: Pipeline): Promise<void> {
     pipeline.streams.all().map(({ name }) => name),
   )
   await callObject(() => directoryOf(pipeline.env).publish(claim, summary))
-  tell(pipeline, { summary: digest(summary) })
+  pipeline.updateTold({ summary: fingerprint(summary) })
 }
 
 /** Keeps the directory's copy of the summary current, so that listing pipelines wakes none of them. */
@@ -38,7 +37,7 @@ export const directory: Job = {
   uses: [],
   always: true,
   dueAt: (pipeline, _, overview) =>
-    pipeline.changing || pipeline.state.told.summary === digest(summaryOf(pipeline, overview())) ? null : 0,
+    pipeline.changing || pipeline.state.told.summary === fingerprint(summaryOf(pipeline, overview())) ? null : 0,
   async run(pipeline) {
     await publish(pipeline)
     return null

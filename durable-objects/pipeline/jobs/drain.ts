@@ -1,6 +1,6 @@
 import { takenOf } from '../../../src/destinations/write.ts'
 import { BUDGET, PLATFORM } from '../../../src/limits.ts'
-import { attempt, type Dependency, systemError } from '../../../src/recovery/failure.ts'
+import { type Dependency, systemError } from '../../../src/recovery/failure.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { landedOf } from '../../../src/stripe/landed.ts'
 import { addObject, childrenTask, isWhole, rereadsFor, rereadTask, type Work } from '../../../src/stripe/rows.ts'
@@ -8,7 +8,7 @@ import { coalesce } from '../../../src/sync/coalesce.ts'
 import { eventSpan } from '../../../src/sync/span.ts'
 import type { Task } from '../../../src/sync/task.ts'
 import { DAY, MINUTE, toSeconds } from '../../../src/time.ts'
-import { countRows, observe } from '../fault-desk.ts'
+import { attemptFor } from '../fault-desk.ts'
 import { setAside } from '../letter-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { InboxEntry } from '../tables/inbox.ts'
@@ -78,7 +78,7 @@ async function applyBatch(pipeline: Pipeline, name: string, limit: number) {
     pipeline.journal.record(entries, pipeline.stripeNowMs)
     for (const task of [...tasks, ...rereadsFor(effects)]) pipeline.addTask(task)
     if (entries.some(({ kind }) => kind === 'relist')) wantRelist(pipeline, name, Date.now() + RELIST_DELAY_MS, false)
-    countRows(pipeline, effects)
+    pipeline.streams.countRows(effects)
     setAside(pipeline, rejections, refused)
     for (const operation of pipeline.letters.oldestOpen(streams) ? taken : []) {
       pipeline.letters.closeSuperseded(landedOf([operation], operation.span, streams))
@@ -141,14 +141,8 @@ export const drain: Job = {
         setAsideOldest(pipeline, name)
         break
       }
-      const call = { subject: name, epoch: pipeline.state.epoch, startedAt: Date.now() }
-      const outcome = await attempt(() => applyBatch(pipeline, name, limit))
-      observe(
-        pipeline,
-        outcome.ok
-          ? { ...call, worked: outcome.value.landed ? USES : [] }
-          : { ...call, worked: [], failure: outcome.failure },
-      )
+      const apply = () => applyBatch(pipeline, name, limit)
+      const outcome = await attemptFor(pipeline, name, apply, ({ landed }) => (landed ? USES : []))
       // After a crash it keeps to one stream, so that the oldest event is the one that was being applied.
       if (crashes === 0) round = { previous: name, events: round.events + (outcome.ok ? outcome.value.events : 0) }
       // The reads that a long drain queues should not wait for its end.

@@ -1,3 +1,4 @@
+import { PIPELINE } from '../../../src/recovery/faults.ts'
 import { oldestPolled } from '../../../src/sync/polling.ts'
 import { DAY } from '../../../src/time.ts'
 import type { Job } from './job.ts'
@@ -6,7 +7,7 @@ import type { Job } from './job.ts'
 export const housekeeping: Job = {
   uses: [],
   always: true,
-  dueAt: ({ faults }, timer) => (faults.of('pipeline', ['perennial']).length > 0 ? null : timer),
+  dueAt: ({ faults }, timer) => (faults.of(PIPELINE, ['perennial']).length > 0 ? null : timer),
   async run(pipeline) {
     pipeline.journal.prune(oldestPolled(pipeline.state.polling))
     for (const table of [pipeline.runs, pipeline.letters, pipeline.incidents, pipeline.errors]) table.prune()

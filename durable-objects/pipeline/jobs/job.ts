@@ -17,6 +17,8 @@ export interface Job {
 
 export const CALLS_STRIPE: JobName[] = ['webhook', 'events', 'reads', 'probe']
 
+export const isDue = (at: number | null) => at !== null && at <= Date.now()
+
 export function earliest(times: (number | null | undefined)[]): number | null {
   const at = Math.min(...times.filter((time) => typeof time === 'number'))
   return Number.isFinite(at) ? at : null

@@ -9,7 +9,7 @@ import { expandSubject } from '../../reading/connection.ts'
 import { recordFailure } from '../fault-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { streamOf } from '../views/errors.ts'
-import { earliest, type Job } from './job.ts'
+import { earliest, isDue, type Job } from './job.ts'
 import { prepareDestination } from './setup.ts'
 import { writeSyncStatus } from './status.ts'
 
@@ -92,9 +92,7 @@ export const probe: Job = {
   dueAt: (pipeline) =>
     pipeline.state.desired === 'paused' ? null : earliest(pipeline.faults.all().map((fault) => dueAt(pipeline, fault))),
   async run(pipeline) {
-    const fault = pipeline.faults
-      .all()
-      .find((fault) => (dueAt(pipeline, fault) ?? Number.POSITIVE_INFINITY) <= Date.now())
+    const fault = pipeline.faults.all().find((fault) => isDue(dueAt(pipeline, fault)))
     if (fault?.subject.endsWith(expandSubject(''))) await probeExpansion(pipeline, fault)
     else if (fault) await probeDependency(pipeline, fault)
     return null

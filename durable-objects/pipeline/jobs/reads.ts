@@ -1,5 +1,5 @@
 import { TaskRunner } from '../../reading/task-runner.ts'
-import { countRows, observe } from '../fault-desk.ts'
+import { observe } from '../fault-desk.ts'
 import { setAside } from '../letter-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { earliest, type Job } from './job.ts'
@@ -14,7 +14,7 @@ function runnerFor(pipeline: Pipeline): TaskRunner {
     observe: (observation) => observe(pipeline, observation),
     setAside: (rejections, alone) => pipeline.transact(() => setAside(pipeline, rejections, alone)),
     onWritten(_, { effects, landed }, clockOffsetMs) {
-      countRows(pipeline, effects)
+      pipeline.streams.countRows(effects)
       pipeline.letters.closeSuperseded(landed)
       pipeline.noteClock(clockOffsetMs)
     },

@@ -1,12 +1,11 @@
-import { attempt } from '../../../src/recovery/failure.ts'
 import { randomText } from '../../../src/secrets/random.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { wholeRange } from '../../../src/sync/ranges.ts'
 import { DAY, MINUTE, toSeconds } from '../../../src/time.ts'
-import { observe } from '../fault-desk.ts'
+import { attemptFor } from '../fault-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { StreamState } from '../tables/streams.ts'
-import { earliest, type Job } from './job.ts'
+import { earliest, isDue, type Job } from './job.ts'
 
 /** A row can appear in its list a little after its `created`. */
 const OVERLAP_SECONDS = toSeconds(10 * MINUTE)
@@ -26,7 +25,7 @@ export function wantRelist(pipeline: Pipeline, name: string, at: number, open: b
 async function queueListing(pipeline: Pipeline, { name, listedThrough, relistOpenAt }: StreamState): Promise<void> {
   const stream = streamNamed(name)
   const now = toSeconds(pipeline.stripeNowMs)
-  const open = relistOpenAt !== null && relistOpenAt <= Date.now()
+  const open = isDue(relistOpenAt)
   const rows =
     open && stream.relist?.open
       ? await (await pipeline.destination()).openRows(stream, now - LISTED_BACK_SECONDS, OLDER_OPEN_ROWS)
@@ -63,10 +62,8 @@ export const relist: Job = {
   dueAt: (pipeline) => earliest(pipeline.streams.active().map((stream) => dueAt(pipeline, stream))),
   async run(pipeline) {
     for (const stream of pipeline.streams.active()) {
-      if ((dueAt(pipeline, stream) ?? Number.POSITIVE_INFINITY) > Date.now()) continue
-      const call = { subject: stream.name, epoch: pipeline.state.epoch, startedAt: Date.now(), worked: [] }
-      const outcome = await attempt(() => queueListing(pipeline, stream))
-      if (!outcome.ok) observe(pipeline, { ...call, failure: outcome.failure })
+      const queue = () => queueListing(pipeline, stream)
+      if (isDue(dueAt(pipeline, stream))) await attemptFor(pipeline, stream.name, queue, () => [])
     }
     return null
   },

@@ -1,13 +1,14 @@
 import { BUDGET } from '../../../src/limits.ts'
 import { transient, unwrap } from '../../../src/recovery/failure.ts'
+import { familyOf } from '../../../src/stripe/catalog/index.ts'
 import { HOUR, SECOND } from '../../../src/time.ts'
 import { SYSTEM } from '../../shared/audit-log.ts'
 import { callObject } from '../../shared/call-object.ts'
 import { recordFailure } from '../fault-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
-import { closeRun, familyOf, heldUntil, isBeingRead, owedStreams, queueRun, RUN_SILENT } from '../run-desk.ts'
+import { closeRun, familyHeldUntil, isBeingRead, owedStreams, queueRun, RUN_SILENT } from '../run-desk.ts'
 import { isOpen, type Run } from '../tables/runs.ts'
-import { earliest, type Job } from './job.ts'
+import { earliest, isDue, type Job } from './job.ts'
 
 const SILENCE_MS = 20 * SECOND
 const UNANSWERED_TO_STALL = 3
@@ -116,7 +117,7 @@ async function attend(pipeline: Pipeline, found: Run): Promise<void> {
 
 function queueOwedRuns(pipeline: Pipeline): void {
   const owed = pipeline.mayRead
-    ? owedStreams(pipeline).filter(({ name }) => heldUntil(pipeline, name) <= Date.now())
+    ? owedStreams(pipeline).filter(({ name }) => familyHeldUntil(pipeline, name) <= Date.now())
     : []
   const names = (copied: boolean) => owed.filter((stream) => stream.copied === copied).map(({ name }) => name)
   if (names(false).length > 0) queueRun(pipeline, 'backfill', names(false), 'Streams that are not copied yet')
@@ -128,7 +129,7 @@ export const runs: Job = {
   uses: [],
   always: true,
   dueAt(pipeline) {
-    const owed = pipeline.mayRead ? owedStreams(pipeline).map(({ name }) => heldUntil(pipeline, name)) : []
+    const owed = pipeline.mayRead ? owedStreams(pipeline).map(({ name }) => familyHeldUntil(pipeline, name)) : []
     const times = pipeline.runs.needingCare().map((run) => dueAt(pipeline, run))
     return earliest([...owed, ...times])
   },
@@ -136,7 +137,7 @@ export const runs: Job = {
     pipeline.transact(() => queueOwedRuns(pipeline))
     for (const { number } of pipeline.runs.needingCare()) {
       const run = pipeline.runs.find(number)
-      if (run && (dueAt(pipeline, run) ?? Number.POSITIVE_INFINITY) <= Date.now()) await attend(pipeline, run)
+      if (run && isDue(dueAt(pipeline, run))) await attend(pipeline, run)
     }
     return null
   },

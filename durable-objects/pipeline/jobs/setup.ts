@@ -38,7 +38,7 @@ export async function prepareDestination(pipeline: Pipeline): Promise<void> {
         recordFailure(pipeline, name, failure)
         continue
       }
-      if (!prepared) for (const fault of faults.of(name, ['destination'])) faults.remove(fault)
+      if (!prepared) faults.remove(...faults.of(name, ['destination']))
       if (copied && rows > 0 && stream.rows > 0 && !populated.includes(name)) copyAgain(pipeline, name)
       const inherited = streams.get(name)?.inherited || (!prepared && populated.includes(name))
       streams.update(name, { prepared: true, everPrepared: true, inherited })

@@ -1,13 +1,10 @@
 import type { SyncStatus } from '../../../src/destinations/destination.ts'
+import { PIPELINE } from '../../../src/recovery/faults.ts'
+import { fingerprint } from '../../../src/secrets/hash.ts'
 import { toSeconds } from '../../../src/time.ts'
 import type { Pipeline } from '../pipeline.ts'
-import type { State } from '../tables/state.ts'
-import { digest } from '../tables/state.ts'
 import { type Overview, overview } from '../views/overview.ts'
 import type { Job } from './job.ts'
-
-export const tell = (pipeline: Pipeline, told: Partial<State['told']>) =>
-  pipeline.update({ told: { ...pipeline.state.told, ...told } })
 
 const secondsOf = (time: string | null) => (time === null ? null : toSeconds(Date.parse(time)))
 
@@ -34,7 +31,7 @@ export async function writeSyncStatus(pipeline: Pipeline): Promise<void> {
   const destination = await pipeline.destination()
   const current = syncStatusOf(pipeline, overview(pipeline))
   await destination.writeStatus(current)
-  tell(pipeline, { syncStatus: digest(JSON.stringify(current)) })
+  pipeline.updateTold({ syncStatus: fingerprint(JSON.stringify(current)) })
 }
 
 /** Keeps `_sync_status` current. It goes on while Stripe has the pipeline parked, so that SQL can see why. */
@@ -43,9 +40,9 @@ export const status: Job = {
   always: true,
   dueAt(pipeline, _, overview) {
     const { prepared, desired, told } = pipeline.state
-    if (!prepared || desired === 'deleted' || pipeline.faults.of('pipeline', ['destination', 'perennial']).length > 0)
+    if (!prepared || desired === 'deleted' || pipeline.faults.of(PIPELINE, ['destination', 'perennial']).length > 0)
       return null
-    return told.syncStatus === digest(JSON.stringify(syncStatusOf(pipeline, overview()))) ? null : 0
+    return told.syncStatus === fingerprint(JSON.stringify(syncStatusOf(pipeline, overview()))) ? null : 0
   },
   async run(pipeline) {
     await writeSyncStatus(pipeline)

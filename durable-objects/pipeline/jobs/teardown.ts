@@ -1,5 +1,6 @@
 import { log } from '../../../src/log.ts'
 import { attempt, FailureError } from '../../../src/recovery/failure.ts'
+import { PIPELINE } from '../../../src/recovery/faults.ts'
 import { MINUTE } from '../../../src/time.ts'
 import { directoryOf } from '../../directory/directory.ts'
 import { callObject } from '../../shared/call-object.ts'
@@ -43,7 +44,7 @@ export const teardown: Job = {
   dueAt(pipeline, timer) {
     if (pipeline.state.desired !== 'deleted' || pipeline.runs.needingCare().length > 0) return null
     if (pipeline.scheduler.isBusy) return null
-    if (needsStripe(pipeline)) return pipeline.faults.of('pipeline', ['stripe', 'perennial']).length > 0 ? null : 0
+    if (needsStripe(pipeline)) return pipeline.faults.of(PIPELINE, ['stripe', 'perennial']).length > 0 ? null : 0
     return pipeline.outbox.dueAt() === null ? 0 : (timer ?? 0)
   },
   async run(pipeline) {

@@ -1,8 +1,7 @@
 import type { Dependency } from '../../../src/recovery/failure.ts'
+import { DEPENDENCIES } from '../../../src/recovery/failure.ts'
 import { type Fault, faultKey, heldUntil, isBlocking, PIPELINE } from '../../../src/recovery/faults.ts'
 import { JsonTable } from '../../shared/json-table.ts'
-
-const ALL: Dependency[] = ['stripe', 'destination', 'perennial']
 
 /** What is failing now, and so what must wait. */
 export class Faults extends JsonTable<Fault> {
@@ -10,7 +9,7 @@ export class Faults extends JsonTable<Fault> {
     super(sql, 'faults')
   }
 
-  of(subject: string, dependencies: readonly Dependency[] = ALL): Fault[] {
+  of(subject: string, dependencies: readonly Dependency[] = DEPENDENCIES): Fault[] {
     return dependencies.flatMap((dependency) => this.get(faultKey(subject, dependency)) ?? [])
   }
 
@@ -18,8 +17,8 @@ export class Faults extends JsonTable<Fault> {
     this.set(faultKey(fault.subject, fault.failure.dependency), fault)
   }
 
-  remove({ subject, failure }: Fault): void {
-    this.delete(faultKey(subject, failure.dependency))
+  remove(...faults: Fault[]): void {
+    for (const { subject, failure } of faults) this.delete(faultKey(subject, failure.dependency))
   }
 
   /** Whether work that uses these must wait for a probe or a signal. A park stops all work. */
@@ -28,7 +27,7 @@ export class Faults extends JsonTable<Fault> {
   }
 
   /** When a subject may next try something that uses these. */
-  retryAt(subject: string, uses: readonly Dependency[] = ALL): number {
+  retryAt(subject: string, uses: readonly Dependency[] = DEPENDENCIES): number {
     const faults = this.of(subject).filter(
       ({ level, failure }) => level === 'parked' || uses.includes(failure.dependency),
     )

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import type { PipelineView, Settings } from '../../../src/model/views.ts'
 import type { Account } from '../../../src/stripe/account.ts'
 
@@ -63,5 +62,3 @@ export interface State {
   /** What the audit log, the directory and the destination were last told. */
   told: { status: string; summary: string | null; syncStatus: string | null }
 }
-
-export const digest = (json: string) => createHash('sha1').update(json).digest('base64')

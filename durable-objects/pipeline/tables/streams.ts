@@ -1,4 +1,5 @@
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
+import type { Effect } from '../../../src/sync/operation.ts'
 import { JsonTable } from '../../shared/json-table.ts'
 
 /** Times ending in "At" are our clock, in milliseconds. The others are Stripe's, in seconds. */
@@ -64,6 +65,14 @@ export class Streams extends JsonTable<StreamState> {
 
   activeNames(): string[] {
     return this.active().map(({ name }) => name)
+  }
+
+  /** Keeps each stream's count of rows, so that showing it takes no scan. */
+  countRows(effects: Effect[]): void {
+    for (const [name, own] of Map.groupBy(effects, ({ stream }) => stream)) {
+      const count = (outcome: Effect['outcome']) => own.filter((effect) => effect.outcome === outcome).length
+      this.update(name, { rows: (this.get(name)?.rows ?? 0) + count('inserted') - count('deleted'), rejectedInARow: 0 })
+    }
   }
 
   doubt(name: string, since: number): void {

@@ -3,6 +3,7 @@ import { lagSeconds } from '../../../src/model/lag.ts'
 import type { ErrorView, PipelineSummary, PipelineView, StreamView } from '../../../src/model/views.ts'
 import { type Fault, isBlocking, PIPELINE } from '../../../src/recovery/faults.ts'
 import { healthOf, statusOf } from '../../../src/recovery/lifecycle.ts'
+import { sum } from '../../../src/sum.ts'
 import { MINUTE, SECOND } from '../../../src/time.ts'
 import { CALLS_STRIPE } from '../jobs/job.ts'
 import type { Pipeline } from '../pipeline.ts'
@@ -64,7 +65,7 @@ export function overview(pipeline: Pipeline): Overview {
   const openLetters = Object.fromEntries(
     Object.entries(pipeline.letters.openCounts()).filter(([name]) => active.includes(name)),
   )
-  const letterCount = Object.values(openLetters).reduce((sum, count) => sum + count, 0)
+  const letterCount = sum(Object.values(openLetters))
   const problems = [...troubles.map(errorView), ...lettersProblem(pipeline, letterCount)]
   const goesOn = (name: string) => kept.some((stream) => stream.name === name && stream.status !== 'error')
 

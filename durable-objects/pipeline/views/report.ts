@@ -1,4 +1,5 @@
 import type { IncidentView, ReportView } from '../../../src/model/views.ts'
+import { sum } from '../../../src/sum.ts'
 import { DAY, toSeconds } from '../../../src/time.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { ERROR_LOG_DAYS } from '../tables/error-log.ts'
@@ -7,7 +8,7 @@ function meanSecondsToRecovery(incidents: IncidentView[]): number | null {
   const durations = incidents.flatMap(({ opened_at, resolved_at }) =>
     resolved_at ? [Date.parse(resolved_at) - Date.parse(opened_at)] : [],
   )
-  return durations.length > 0 ? toSeconds(durations.reduce((sum, ms) => sum + ms) / durations.length) : null
+  return durations.length > 0 ? toSeconds(sum(durations) / durations.length) : null
 }
 
 export function reportView(pipeline: Pipeline): ReportView {

@@ -1,5 +1,6 @@
 import { iso, isoOrNull } from '../../../src/model/fields.ts'
 import type { Drift, RunView } from '../../../src/model/views.ts'
+import { sum } from '../../../src/sum.ts'
 import { SECOND } from '../../../src/time.ts'
 import { isDone, type Run } from '../tables/runs.ts'
 
@@ -8,17 +9,14 @@ export function progressOf(rows: number, rowsLeft: number, done: boolean) {
   return { rows, estimated_rows, percent: done ? 100 : Math.min(99, Math.floor((100 * rows) / (estimated_rows || 1))) }
 }
 
-const sum = <Item>(items: Item[], value: (item: Item) => number) =>
-  items.reduce((total, item) => total + value(item), 0)
-
 export function runView(run: Run): RunView {
   const reported = run.report?.streams ?? []
   const completed = run.stage === 'completed'
-  const rows = sum(reported, ({ rows }) => rows)
-  const rowsLeft = sum(reported, ({ rowsLeft }) => rowsLeft)
+  const rows = sum(reported.map(({ rows }) => rows))
+  const rowsLeft = sum(reported.map(({ rowsLeft }) => rowsLeft))
   const elapsedMs = (run.report?.sentAt ?? 0) - (run.startedAt ?? 0)
   const going = run.stage === 'started' && run.active
-  const total = (kind: keyof Drift) => sum(reported, ({ drift }) => drift[kind])
+  const total = (kind: keyof Drift) => sum(reported.map(({ drift }) => drift[kind]))
   const verifies = run.kind === 'reconcile'
   return {
     id: `run_${run.number}`,

@@ -1,7 +1,7 @@
 import { isoOrNull } from '../../../src/model/fields.ts'
 import type { StreamView } from '../../../src/model/views.ts'
 import type { Fault } from '../../../src/recovery/faults.ts'
-import { streamNamed } from '../../../src/stripe/catalog/index.ts'
+import { familyOf, streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { SECOND } from '../../../src/time.ts'
 import { expandSubject } from '../../reading/connection.ts'
 import type { Pipeline } from '../pipeline.ts'
@@ -40,8 +40,7 @@ function waitingSince({ inbox, tasks }: Pipeline): Map<string, number> {
 
 function completeThrough(pipeline: Pipeline, stream: StreamState, waiting: Map<string, number>): number | null {
   if (!stream.copied) return null
-  const family = [stream.name, streamNamed(stream.name).parent?.stream ?? stream.name]
-  const limits = family.flatMap((name) => {
+  const limits = familyOf(stream.name).flatMap((name) => {
     const { listedThrough, doubtedSince } = pipeline.streams.get(name) ?? stream
     return [streamNamed(name).relist && listedThrough, doubtedSince, waiting.get(name)]
   })

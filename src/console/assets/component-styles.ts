@@ -63,7 +63,7 @@ progress::-moz-progress-bar { border-radius: 3px; background: var(--tone, var(--
 .progress { display: flex; align-items: center; gap: 8px; min-width: 84px; color: var(--muted); font-size: 12.5px; white-space: nowrap }
 
 .chart svg { display: block; width: 100%; height: 72px; margin-top: 6px; border-bottom: 1px solid var(--line-strong); fill: var(--accent-solid) }
-.chart.lagSeconds svg { height: 44px; fill: light-dark(#0e9aa7, #3fc1cd) }
+.chart.max_lag_seconds svg { height: 44px; fill: light-dark(#0e9aa7, #3fc1cd) }
 .chart .slot { fill: transparent }
 .chart g:hover .slot { fill: var(--line) }
 

@@ -1,4 +1,5 @@
 import { Hono } from 'hono'
+import { fingerprint } from '../../secrets/hash.ts'
 import { baseStyles } from './base-styles.ts'
 import { componentStyles } from './component-styles.ts'
 import { controlStyles } from './control-styles.ts'
@@ -12,13 +13,7 @@ const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">
 <path stroke="#fff" stroke-width="1.5" stroke-linecap="round" d="M12 12.5V19"/>
 </svg>`
 
-/** A name for the content, so that a browser can keep it for good and still sees each deploy. */
-function fingerprint(content: string) {
-  let hash = 0
-  for (let index = 0; index < content.length; index++) hash = (Math.imul(hash, 31) + content.charCodeAt(index)) >>> 0
-  return hash.toString(36)
-}
-
+/** The version lets a browser keep it for good, and still see each deploy. */
 const asset = (type: string, content: string) => ({ type, content, version: fingerprint(content) })
 
 // Strings in modules, because wrangler bundles those from node_modules with no rule in the user's config.

@@ -1,8 +1,11 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
+
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { ApiError } from '../../api/client.ts'
+import { log } from '../../log.ts'
+import { scrub } from '../../recovery/failure.ts'
 import type { ConsoleContext } from '../context.ts'
 import { statusOf } from '../forms.ts'
 import { bad, leaveNotice } from '../notice.ts'
@@ -24,7 +27,7 @@ function explain(error: Error): { status: ContentfulStatusCode; message: string 
     return { status: error.status, message: GUARD_MESSAGES[error.status] ?? error.message }
   }
   const correlationId = crypto.randomUUID()
-  console.error({ message: 'A console page failed', correlation_id: correlationId, error: error.stack })
+  log('error', 'page_failed', { correlation_id: correlationId, message: scrub(error.stack ?? error.message) })
   return { status: 500, message: `This page could not be shown. The Worker's logs have the cause: ${correlationId}.` }
 }
 

@@ -1,37 +1,19 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
 import type { ActivityView } from '../../model/views.ts'
-import { count, duration, sum, utc } from '../format.ts'
+import { sum } from '../../sum.ts'
+import { count, duration, utc } from '../format.ts'
 import { Card, Empty } from '../ui/blocks.tsx'
 import { Switch } from '../ui/table.tsx'
 
 export const CHART_HOURS = ['1', '6', '24'] as const
 
 const HEIGHT = 100
-const MAX_BARS = 72
-
-type Bar = { atMs: number; events: number; lagSeconds: number }
-
-/** Evenly spaced bars up to now: the API leaves quiet buckets out, and may give more than fit. */
-function toBars({ buckets, bucket_seconds }: ActivityView, hours: number): Bar[] {
-  const barMs = Math.ceil((hours * 3600) / bucket_seconds / MAX_BARS) * bucket_seconds * 1000
-  const length = Math.ceil((hours * 3_600_000) / barMs)
-  const first = Math.floor(Date.now() / barMs) - length + 1
-  const byBar = Map.groupBy(buckets, (bucket) => Math.floor(Date.parse(bucket.at) / barMs))
-  return Array.from({ length }, (_, index) => {
-    const inside = byBar.get(first + index) ?? []
-    return {
-      atMs: (first + index) * barMs,
-      events: sum(inside.map((bucket) => bucket.events)),
-      lagSeconds: Math.max(0, ...inside.map((bucket) => bucket.max_lag_seconds)),
-    }
-  })
-}
 
 interface ChartProps {
   name: string
-  bars: Bar[]
-  measure: 'events' | 'lagSeconds'
+  bars: ActivityView['buckets']
+  measure: 'events' | 'max_lag_seconds'
   format: (value: number) => string
   figure: string
 }
@@ -54,7 +36,7 @@ function Chart({ name, bars, measure, format, figure }: ChartProps) {
           const height = bar[measure] && Math.max(2, Math.round((bar[measure] / peak) * HEIGHT))
           return (
             <g>
-              <title>{`${format(bar[measure])} at ${utc(bar.atMs)}`}</title>
+              <title>{`${format(bar[measure])} at ${utc(bar.at)}`}</title>
               <rect class="slot" x={index} width={1} height={HEIGHT} />
               <rect x={index + 0.15} width={0.7} y={HEIGHT - height} height={height} />
             </g>
@@ -66,9 +48,9 @@ function Chart({ name, bars, measure, format, figure }: ChartProps) {
 }
 
 export function Activity({ activity, hours }: { activity: ActivityView; hours: string }) {
-  const bars = toBars(activity, Number(hours))
+  const bars = activity.buckets
   const events = sum(bars.map((bar) => bar.events))
-  const worstLag = Math.max(...bars.map((bar) => bar.lagSeconds))
+  const worstLag = Math.max(...bars.map((bar) => bar.max_lag_seconds))
   return (
     <Card
       id="activity"
@@ -80,7 +62,7 @@ export function Activity({ activity, hours }: { activity: ActivityView; hours: s
       ) : (
         <div class="body stack tight">
           <Chart name="Events applied" bars={bars} measure="events" format={count} figure={count(events)} />
-          <Chart name="Worst lag" bars={bars} measure="lagSeconds" format={duration} figure={duration(worstLag)} />
+          <Chart name="Worst lag" bars={bars} measure="max_lag_seconds" format={duration} figure={duration(worstLag)} />
           <p class="row spread muted small">
             <span>{hours}h ago</span>
             <span>now</span>

@@ -126,10 +126,8 @@ export const deadLetterRoutes = new Hono<ConsoleEnv>()
       const body = { action, payload, reason: form.text('reason') }
       const letter = await c.var.client.resolveDeadLetter({ params, body })
       const here = pipelinePath(params.id, 'dead-letters', params.letter)
-      if (letter.status === 'resolved') return redirectWith(c, here, good('Resolved.'))
-      if (action === 'refetch')
-        return redirectWith(c, here, good('Reading it again. It closes once the row is written.'))
-      return show(c, form, bad(`The row was rejected again: ${letter.error.message}`))
+      const done = letter.status === 'resolved' ? 'Resolved.' : 'Reading it again. It closes once the row is written.'
+      return redirectWith(c, here, good(done))
     } catch (error) {
       const refusal = refusalOf(error)
       c.status(statusOf(refusal))

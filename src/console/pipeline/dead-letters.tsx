@@ -1,6 +1,8 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
+
 import { Hono } from 'hono'
+import { INPUT } from '../../limits.ts'
 import { type DeadLetterView, LETTER_ACTIONS } from '../../model/views.ts'
 import { type ConsoleEnv, useRole } from '../context.ts'
 import { count, label, plural } from '../format.ts'
@@ -68,7 +70,7 @@ function Letters({ pipeline, letters, open }: OfPipeline & { letters: DeadLetter
             ))}
           </select>
         </label>
-        <Field label="Reason" name="reason" required maxlength={1000} />
+        <Field label="Reason" name="reason" required maxlength={INPUT.reasonCharacters} />
         <Submit look="primary">Resolve selected</Submit>
       </div>
     </form>

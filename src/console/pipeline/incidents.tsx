@@ -1,12 +1,14 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
 import { Hono } from 'hono'
+import { runbookPath } from '../../alerts/alert.ts'
 import type { IncidentView, ReportView } from '../../model/views.ts'
+import { sum } from '../../sum.ts'
 import { type ConsoleEnv, useConsole, useRole } from '../context.ts'
-import { count, duration, label, secondsBetween, sum } from '../format.ts'
+import { count, duration, label, secondsBetween } from '../format.ts'
 import { pageQuery } from '../forms.ts'
 import { good } from '../notice.ts'
-import { pipelinePath, runbookPath } from '../paths.ts'
+import { pipelinePath } from '../paths.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Card, Empty, Stat, Time } from '../ui/blocks.tsx'
 import { Confirm, Field, PostButton } from '../ui/controls.tsx'

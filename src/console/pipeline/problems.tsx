@@ -1,9 +1,11 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
+
+import { runbookPath } from '../../alerts/alert.ts'
 import type { ErrorView, PipelineView } from '../../model/views.ts'
 import { useRole } from '../context.ts'
 import { plural } from '../format.ts'
-import { pipelinePath, runbookPath } from '../paths.ts'
+import { pipelinePath } from '../paths.ts'
 import { Time } from '../ui/blocks.tsx'
 import { DatabaseForm, DeleteButton, KeyForm, RetryButton, StreamButtons } from './fixes.tsx'
 import type { OfPipeline } from './frame.tsx'

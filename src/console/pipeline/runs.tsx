@@ -2,8 +2,9 @@
 /** @jsxRuntime automatic */
 import { Hono } from 'hono'
 import type { Drift, RunView } from '../../model/views.ts'
+import { sum } from '../../sum.ts'
 import type { ConsoleEnv } from '../context.ts'
-import { count, duration, label, secondsBetween, sum } from '../format.ts'
+import { count, duration, label, secondsBetween } from '../format.ts'
 import { pageQuery } from '../forms.ts'
 import { pipelinePath } from '../paths.ts'
 import { Badge } from '../ui/badge.tsx'

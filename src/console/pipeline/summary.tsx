@@ -1,8 +1,9 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
 import { Hono } from 'hono'
+import { sum } from '../../sum.ts'
 import type { ConsoleEnv } from '../context.ts'
-import { count, duration, plural, secondsBetween, sum } from '../format.ts'
+import { count, duration, plural, secondsBetween } from '../format.ts'
 import { pipelinePath } from '../paths.ts'
 import { Card, Progress, Stat, Time } from '../ui/blocks.tsx'
 import { chosen } from '../ui/table.tsx'

@@ -1,6 +1,8 @@
 /** @jsxImportSource hono/jsx */
 /** @jsxRuntime automatic */
+
 import type { Child, JSX, PropsWithChildren } from 'hono/jsx'
+import { INPUT } from '../../limits.ts'
 
 type InputProps = JSX.IntrinsicElements['input']
 
@@ -30,7 +32,7 @@ export const ReasonField = ({ required, value }: { required?: boolean; value?: s
   <Field
     label={required ? 'Reason' : 'Reason (optional)'}
     name="reason"
-    maxlength={1000}
+    maxlength={INPUT.reasonCharacters}
     required={required}
     value={value}
     hint="Kept in the timeline, with your token's name."

@@ -105,9 +105,9 @@ export function streamNamed(name: string): Stream {
 export const childrenOf = (stream: Stream, selected: readonly string[]): ChildStream[] =>
   (byParent.get(stream.name) ?? []).filter((child) => selected.includes(child.name))
 
-export function withParents(names: readonly string[]): string[] {
-  const all = names.flatMap((name) => [name, streamNamed(name).parent?.stream ?? name])
-  return [...new Set(all)].sort()
-}
+/** A stream, and its parent if it has one. */
+export const familyOf = (name: string) => [name, streamNamed(name).parent?.stream ?? []].flat()
+
+export const withParents = (names: readonly string[]) => [...new Set(names.flatMap(familyOf))].sort()
 
 export const DEFAULT_STREAMS = STREAMS.filter((stream) => stream.byDefault).map((stream) => stream.name)
