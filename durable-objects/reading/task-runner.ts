@@ -2,7 +2,7 @@ import type { Env } from '../../src/env.ts'
 import { BUDGET, STRIPE } from '../../src/limits.ts'
 import { randomText } from '../../src/secrets/random.ts'
 import { plan, type Step } from '../../src/sync/planner.ts'
-import { endpointOf, type RangeTask } from '../../src/sync/task.ts'
+import { endpointOf, type RangeTask, type Task } from '../../src/sync/task.ts'
 import { GateClient, NO_BUDGET } from '../gate/gate-client.ts'
 import { Backlogs } from './backlogs.ts'
 import type { Orders } from './connection.ts'
@@ -15,6 +15,11 @@ export interface RunnerHost extends TaskHost {
   /** Asked before any task starts. Null says to start no more. */
   orders(): Promise<Orders | null>
 }
+
+/** A sweep takes CPU time, which a slice is as short of as calls. At this rate a slice has about 10 s of it. */
+const SWEPT_IDS_PER_CALL = 10_000
+
+const callsFor = (task: Task) => 2 + (task.kind === 'sweep' ? (task.listed ?? 0) / SWEPT_IDS_PER_CALL : 0)
 
 /** Works through a task queue on lanes, as fast as the account's gate allows. Runs and pipelines both use it. */
 export class TaskRunner {
@@ -72,8 +77,7 @@ export class TaskRunner {
   }
 
   async #fly(flight: Flight, orders: Orders): Promise<void> {
-    // A sweep makes one call, but takes CPU time, which a slice is as short of.
-    this.#calls += flight.task.kind === 'sweep' ? BUDGET.callsPerSlice / 15 : 2
+    this.#calls += callsFor(flight.task)
     const lane = () => this.#env.LANE.getByName(`${this.#host.name}:${flight.lane}`)
     const step = new TaskStep(this.#host, flight, orders, lane)
     try {

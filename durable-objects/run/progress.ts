@@ -95,7 +95,7 @@ export class Progress {
       if (phase === 'done' || busy.has(name) || (parent && busy.has(parent))) continue
       // A child that its parent's pages came without was not listed, so its rows cannot be missing from a list.
       if (phase === 'listing' && this.#spec.sweep.includes(name) && !(parent && bare)) {
-        this.#queue.put({ kind: 'sweep', stream: name, afterId: '' })
+        this.#queue.put({ kind: 'sweep', stream: name, afterId: '', listed: rows })
         this.streams.update(name, { phase: 'sweeping' })
         busy.add(name)
       } else {

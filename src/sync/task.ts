@@ -47,6 +47,8 @@ export interface ChildrenTask extends Common {
 export interface SweepTask extends Common {
   kind: 'sweep'
   afterId: string
+  /** How many ids the lists showed. Each step looks through them all. */
+  listed?: number
 }
 
 /** One request to Stripe (none for a sweep), and the write of its answer. */
