@@ -25,17 +25,21 @@ function encode(params: Params): URLSearchParams {
   return query
 }
 
-async function readCapped(response: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = []
-  let bytes = 0
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length
-    if (bytes > BUDGET.pageBytes) {
-      throw new FailureError(systemError('stripe', 'too_large', `An answer is larger than ${BUDGET.pageBytes} bytes.`))
-    }
-    chunks.push(chunk)
+/** By default a body comes 4 KB at a time, and each piece costs a turn of the event loop. */
+const PIECE_BYTES = 128 * 1024
+
+async function readCapped({ body }: Response): Promise<Buffer> {
+  if (!body) return Buffer.alloc(0)
+  const reader = body.getReader({ mode: 'byob' })
+  const pieces: Uint8Array[] = []
+  for (let bytes = 0; bytes <= BUDGET.pageBytes; ) {
+    const { done, value = new Uint8Array() } = await reader.readAtLeast(PIECE_BYTES, new Uint8Array(PIECE_BYTES))
+    pieces.push(value)
+    bytes += value.length
+    if (done) return Buffer.concat(pieces)
   }
-  return Buffer.concat(chunks)
+  await reader.cancel()
+  throw new FailureError(systemError('stripe', 'too_large', `An answer is larger than ${BUDGET.pageBytes} bytes.`))
 }
 
 /**

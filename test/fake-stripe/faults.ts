@@ -26,6 +26,7 @@ export function matches(match, request) {
 export function cutOffBody(text) {
   const chunks = [new TextEncoder().encode(text.slice(0, text.length / 2))]
   return new ReadableStream({
+    type: 'bytes',
     pull(controller) {
       if (chunks.length > 0) controller.enqueue(chunks.pop())
       else controller.error(connectionLost())

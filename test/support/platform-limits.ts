@@ -98,6 +98,6 @@ export class PlatformLimits {
       controller.enqueue(value)
     }
     const cancel = (reason) => reader.cancel(reason)
-    return new Response(new ReadableStream({ pull, cancel }, { highWaterMark: 0 }), response)
+    return new Response(new ReadableStream({ type: 'bytes', pull, cancel }, { highWaterMark: 0 }), response)
   }
 }
