@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fill, floorOf, LISTS, objectsIn, sum } from './accounts.ts'
 import { assertExact, countRows } from './databases.ts'
-import { millisecondsOf, seconds } from './timing.ts'
+import { millisecondsOf, percentile, seconds } from './timing.ts'
 
 /** Until Stripe's limits have forgotten the backfill, and the spans of its last reads are past. */
 const REST_MS = 3000
@@ -28,10 +28,11 @@ export async function backfill(rig) {
   const account = fill(rig.stripe.addAccount(), rig.name, scale)
   const inspector = await rig.inspector()
   const copy = () => againstFloor(rig, account, () => rig.sync('main', account))
-  const { result, peakBytes } = await rig.profiled(() => inspector.watchHeap(copy, { collect }))
+  const { result, samples } = await rig.profiled(() => inspector.watchHeap(copy, { collect }))
   await assertExact(rig.database, account, LISTS)
   const garbage = collect ? 'without garbage' : 'with garbage'
-  rig.report(...result.figures, `peak heap ${Math.round(peakBytes / 1e6)} MB ${garbage}, all objects in one isolate`)
+  const megabytes = (share) => `${Math.round(percentile(samples, share) / 1e6)} MB`
+  rig.report(...result.figures, `heap ${garbage}: median ${megabytes(0.5)}, peak ${megabytes(1)} (n=${samples.length})`)
 }
 
 /** For each table, the SQL that is true of a row written from now on. */

@@ -23,7 +23,8 @@ Names (all by default): ${NAMES.join(', ')}
   --seed N                   Seeds the data and Stripe's latencies; 1 by default
   --scale N                  Multiplies objects, events, pipelines and samples; 1 by default
   --profile FOLDER           Saves a CPU profile of the Worker there, for Chrome's DevTools
-  --collect                  Collects garbage before each heap sample, which slows a backfill`
+  --collect                  Collects garbage before each heap sample, which slows a backfill
+  --heap MB                  Caps V8's old generation, as a limit on memory does; a Worker that passes it dies`
 
 const argumentsSchema = z.object({
   names: z.array(z.enum(NAMES)),
@@ -32,11 +33,12 @@ const argumentsSchema = z.object({
   scale: z.coerce.number().positive().default(1),
   profile: z.string().optional(),
   collect: z.boolean().default(false),
+  heap: z.coerce.number().int().positive().optional(),
 })
 
 function readArguments() {
   const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
-  const options = { destination: text, seed: text, scale: text, profile: text, collect: flag, help: flag }
+  const options = { destination: text, seed: text, scale: text, profile: text, collect: flag, heap: text, help: flag }
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true })
     if (!values.help) return argumentsSchema.parse({ ...values, names: positionals })
@@ -48,7 +50,8 @@ function readArguments() {
   }
 }
 
-const { names, ...options } = readArguments()
+const { names, heap, ...options } = readArguments()
+if (heap) process.env.MINIFLARE_WORKERD_V8_FLAGS = `--max-old-space-size=${heap} --max-semi-space-size=4`
 for (const name of names.length > 0 ? names : NAMES) {
   try {
     const ms = await millisecondsOf(() => (name === 'cost' ? cost(options) : Rig.run(name, options, TIMED[name])))

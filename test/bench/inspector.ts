@@ -35,19 +35,20 @@ export class Inspector {
     return detail.result
   }
 
-  /** The peak includes garbage, unless that is collected before each sample. */
+  /** Samples the heap and its buffers, in bytes. They include garbage, unless that is collected before each sample. */
   async watchHeap(work, { collect }) {
-    let peak = 0
+    const samples = []
     let working = true
     const sample = async () => {
       while (working) {
         if (collect) await this.#call('HeapProfiler.collectGarbage')
-        peak = Math.max(peak, (await this.#call('Runtime.getHeapUsage')).usedSize)
+        const { usedSize, embedderHeapUsedSize, backingStorageSize } = await this.#call('Runtime.getHeapUsage')
+        samples.push(usedSize + embedderHeapUsedSize + backingStorageSize)
         await sleep(HEAP_SAMPLE_MS)
       }
     }
     const [result] = await Promise.all([work().finally(() => (working = false)), sample()])
-    return { result, peakBytes: peak }
+    return { result, samples }
   }
 
   async profile(path, work) {

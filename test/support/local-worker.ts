@@ -51,7 +51,7 @@ async function forward(port: number, toPort: number) {
  * wrangler's proxy, which drops a request that reuses a connection idle for 5 s.
  */
 export async function startLocalWorker(options: LocalWorkerOptions = {}): Promise<LocalWorker> {
-  Object.assign(process.env, OFFLINE, UNTRACED)
+  Object.assign(process.env, { ...UNTRACED, ...process.env }, OFFLINE)
   // Imported late, so that wrangler sees the settings above.
   const { unstable_DevEnv } = await import('wrangler')
   const vars = {
