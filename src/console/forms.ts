@@ -43,7 +43,7 @@ export async function act(c: ConsoleContext, fallback: string, action: (form: Fo
   return redirectWith(c, ownPath(c.req.header('referer'), c.req.url) ?? fallback, notice)
 }
 
-export const PAGE_SIZE = 25
+const PAGE_SIZE = 25
 
 export const pageQuery = (c: ConsoleContext) => ({
   limit: PAGE_SIZE,

@@ -14,7 +14,7 @@ export const runbooks: Runbook[] = [
   {
     title: 'Parked',
     meaning:
-      'The pipeline, or one stream, met an error that retrying will not fix, and has stopped. Its tables are going stale. Webhooks are still stored and checkpoints are kept, so it resumes where it stopped.',
+      'The pipeline, or one stream, met an error that retrying will not fix, and has stopped. Its tables are going stale. Checkpoints are kept, so it resumes where it stopped. Webhooks are still stored, unless the error is about `ENCRYPTION_KEY`: mend that one at once, since Stripe delays finalizing invoices while their webhooks fail.',
     steps: [
       "Read the error's `failure_type` and `action`, in the console or in the pipeline's `problems`.",
       '`auth_error` from Stripe, for the pipeline: the key has expired or was revoked. Make a new one for the same account and mode, and use Rotate key, or `PATCH` `source.stripe.api_key`.',

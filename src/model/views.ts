@@ -33,7 +33,7 @@ const progress = z.object({
   percent: z.number(),
 })
 
-export const streamView = z
+const streamView = z
   .object({
     name: z.string(),
     status: z.enum(['pending', 'syncing', 'ready', 'error', 'unavailable']),
@@ -49,7 +49,7 @@ export const streamView = z
 
 const channelSummary = z.object({ type: z.string(), host: z.string().nullable() })
 
-export const settingsView = z.object({
+const settingsView = z.object({
   source: z.object({
     type: z.literal('stripe'),
     stripe: z.object({

@@ -1,13 +1,12 @@
 import type { ErrorView } from '../model/views.ts'
 
-export type FailureType = ErrorView['failure_type']
 export type Dependency = ErrorView['dependency']
 
 export const DEPENDENCIES: Dependency[] = ['stripe', 'destination', 'perennial']
 
 /** A plain value, because RPC loses the class and the fields of a thrown error. */
 export interface Failure {
-  failure_type: FailureType
+  failure_type: ErrorView['failure_type']
   dependency: Dependency
   /** How much it stops. A transient failure starts at `stream`; only a failed probe widens it. */
   scope: 'pipeline' | 'stream' | 'row'

@@ -21,7 +21,7 @@ export interface Fault {
   probed?: true
 }
 
-export const STALL_MS = 3 * MINUTE
+const STALL_MS = 3 * MINUTE
 
 export const faultKey = (subject: string, dependency: string) => `${subject}/${dependency}`
 

@@ -11,7 +11,7 @@ import { errorView } from './errors.ts'
 import { progressOf } from './runs.ts'
 
 /** What keeps a stream from being current: its own fault, its parent's, or that of the expansion that brings it. */
-export function faultOn({ faults }: Pipeline, name: string): Fault | undefined {
+function faultOn({ faults }: Pipeline, name: string): Fault | undefined {
   const { parent, expand } = streamNamed(name)
   const subjects = [
     name,
