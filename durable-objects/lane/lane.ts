@@ -13,8 +13,6 @@ import type { Connection } from '../reading/connection.ts'
 
 export interface PageWritten extends Written {
   landed: Landed
-  /** Whether some table rejected rows and took none. */
-  refused: boolean
   /** Whether it was read without its expansions. */
   bare: boolean
   /** The reads that must follow. */
@@ -62,9 +60,9 @@ export class Lane extends DurableObject<Env> {
         const destination = await this.#slot.open(connection.destination, connection.account.id)
         const confirm = live && task.kind !== 'range'
         const written = await destination.write(operations, { streams: connection.streams, confirm })
-        const { taken, refused } = takenOf(operations, written.rejections)
+        const taken = takenOf(operations, written.rejections)
         const landed = landedOf(taken, operations[0]?.span ?? facts.span, connection.streams)
-        return { ...written, landed, refused, bare: bare && expands, tasks: [...tasks, ...rereadsFor(written.effects)] }
+        return { ...written, landed, bare: bare && expands, tasks: [...tasks, ...rereadsFor(written.effects)] }
       }
       return { ...facts, write: (gte) => attempt(() => write(gte)) }
     })

@@ -18,6 +18,9 @@ function parkIfBroken(pipeline: Pipeline, name: string, added: number, example: 
   pipeline.streams.update(name, { rejectedInARow: parks ? 0 : rejectedInARow })
   if (!parks) return
   recordFailure(pipeline, subject, allRowsRejected(name, example))
+  // Rows for the family's other tables may have landed in the same write, which must not count as a success since.
+  for (const fault of pipeline.faults.of(subject, ['destination']))
+    pipeline.faults.save({ ...fault, lastAt: Date.now() })
   // These wait behind the park, and close the letters once the table takes rows again.
   for (const { objectId, parent, span } of pipeline.letters.openOf(name)) {
     const task = rereadTask(name, objectId, parent, span.to)

@@ -100,13 +100,14 @@ export class PipelineEntity extends DurableObject<Env> {
   }
 
   /** Gives an answer for each. They are stored in one turn, and so in one commit. */
-  async receiveEvents(events: SignedEvent[]): Promise<Reply[]> {
-    const receive = (event: SignedEvent) => this.#whileLive(({ pipeline }) => receiveEvent(pipeline, event))
-    const replies = await Promise.all(events.map((event) => reply(() => receive(event))))
-    const scheduler = this.#live?.pipeline.scheduler
-    // A drain that is going takes the events too, and has the alarm armed.
-    if (!scheduler?.isRunning('drain')) scheduler?.pump('start', 'drain')
-    return replies
+  receiveEvents(events: SignedEvent[]): Promise<Reply[]> {
+    const receive = async ({ pipeline }: Engine, event: SignedEvent) => {
+      const answer = await receiveEvent(pipeline, event)
+      // A drain that is going takes the event too, and has the alarm armed.
+      if (!pipeline.scheduler.isRunning('drain')) pipeline.scheduler.pump('start', 'drain')
+      return answer
+    }
+    return Promise.all(events.map((event) => reply(() => this.#whileLive((engine) => receive(engine, event)))))
   }
 
   receiveUpdate(body: string, headers: Record<string, string>): Promise<Reply> {

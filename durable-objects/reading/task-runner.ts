@@ -16,10 +16,11 @@ export interface RunnerHost extends TaskHost {
   orders(): Promise<Orders | null>
 }
 
-/** A sweep takes CPU time, which a slice is as short of as calls. At this rate a slice has about 10 s of it. */
-const SWEPT_IDS_PER_CALL = 10_000
+/** A sweep takes CPU time, which a slice is as short of as calls. At these rates a slice has about 10 s of it. */
+const SWEEP_CALLS = { fullStep: 100, perListedId: 1 / 10_000 }
 
-const callsFor = (task: Task) => 2 + (task.kind === 'sweep' ? (task.listed ?? 0) / SWEPT_IDS_PER_CALL : 0)
+const callsFor = (task: Task) =>
+  task.kind === 'sweep' && task.afterId ? SWEEP_CALLS.fullStep + (task.listed ?? 0) * SWEEP_CALLS.perListedId : 2
 
 /** Works through a task queue on lanes, as fast as the account's gate allows. Runs and pipelines both use it. */
 export class TaskRunner {

@@ -22,7 +22,7 @@ export interface TaskHost {
   observe(observation: Observation): void
   /** For a host that stores what it observes only later. Returns once that is done. */
   flush?(): Promise<void>
-  /** Returns once these dead letters are stored. `alone` says that their table took no row. */
+  /** Returns once these dead letters are stored. `alone` says that no row landed. */
   setAside(rejections: SetAside[], alone: boolean): Promise<void> | void
   /** Called in the checkpoint's transaction. */
   onWritten(task: Task, written: PageWritten, clockOffsetMs: number): void
@@ -102,17 +102,19 @@ export class TaskStep {
 
     const gte = flight.task.kind === 'range' ? flight.task.range.gte : null
     const written = unwrap(await callObject(() => read.write(gte), WRITE_TIMEOUT_MS))
-    if (written.rejections.length > 0) await host.setAside(written.rejections, written.refused)
+    const anyRejected = written.rejections.length > 0
+    const allRejected = anyRejected && Object.keys(written.landed.ids).length === 0
+    if (anyRejected) await host.setAside(written.rejections, allRejected)
     host.transact(() => {
-      this.#checkpoint(read)
+      this.#checkpoint(read, anyRejected)
       this.#enqueue(written.tasks)
       host.onWritten(flight.task, written, read.clockOffsetMs)
     })
     this.#worked.push('perennial')
-    if (!written.refused) this.#worked.push('destination')
+    if (!allRejected) this.#worked.push('destination')
   }
 
-  #checkpoint({ span, extent, next }: Omit<PageRead, 'write'>): void {
+  #checkpoint({ span, extent, next }: Omit<PageRead, 'write'>, anyRejected: boolean): void {
     const { queue } = this.#host
     const task = { ...this.#flight.task, ...NO_FAILURES }
     const after = queue.current(task)?.after
@@ -121,7 +123,8 @@ export class TaskStep {
       // The next read must be past this one too, or the two could keep putting each other in conflict.
       const later = Math.max(after, span.to)
       const dueAt = Date.now() + readableAtMs(later) - span.to * SECOND
-      queue.put({ ...(queue.current(task) ?? task), ...NO_FAILURES, after: later }, dueAt)
+      const failedAt = anyRejected ? Date.now() : undefined
+      queue.put({ ...(queue.current(task) ?? task), ...NO_FAILURES, failedAt, after: later }, dueAt)
     } else if (task.kind === 'range' && extent) {
       const range = afterPage(task.range, extent)
       this.#advance(range && { ...task, range })

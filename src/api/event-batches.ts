@@ -5,7 +5,7 @@ import type { Env } from '../env.ts'
 import { BUDGET, INPUT } from '../limits.ts'
 import type { Reply } from '../model/refusal.ts'
 
-/** A pipeline gets one call this often at most. The events in between share the next, and so share a commit. */
+/** An event that follows a call to its pipeline this closely waits for the next, to share the call and its commit. */
 const CALL_GAP_MS = 8
 const MOST_EVENTS = 100
 /** A batch that is this overdue has lost the request that was to send it. */
@@ -21,9 +21,11 @@ interface Batch {
 const gathering = new Map<string, Batch>()
 let latest = { id: '', sendAt: 0 }
 
-const hasRoom = ({ sendAt, characters, members }: Batch, { body }: SignedEvent) =>
+const sizeOf = ({ body, signature }: SignedEvent) => body.length + signature.length
+
+const hasRoom = ({ sendAt, characters, members }: Batch, event: SignedEvent) =>
   members.length < MOST_EVENTS &&
-  characters + body.length <= INPUT.webhookBodyBytes &&
+  characters + sizeOf(event) <= INPUT.webhookBodyBytes &&
   Math.abs(Date.now() - sendAt) < ABANDONED_MS
 
 async function send(env: Env, id: string, batch: Batch): Promise<void> {
@@ -44,11 +46,11 @@ export function handOver(env: Env, context: Pick<ExecutionContext, 'waitUntil'>,
   const open = gathering.get(id)
   if (open && hasRoom(open, event)) {
     open.members.push(member)
-    open.characters += event.body.length
+    open.characters += sizeOf(event)
   } else {
     const now = Date.now()
     const sendAt = latest.id === id && Math.abs(now - latest.sendAt) < CALL_GAP_MS ? latest.sendAt + CALL_GAP_MS : now
-    const batch = { sendAt, characters: event.body.length, members: [member] }
+    const batch = { sendAt, characters: sizeOf(event), members: [member] }
     latest = { id, sendAt }
     gathering.set(id, batch)
     // The others must get their answers even if this request's sender hangs up.

@@ -136,12 +136,10 @@ async function writeAtOnce(database: Database, accountId: string, operations: Op
   )
 }
 
-/** The operations that were not rejected, and whether some table rejected rows and took none. */
-export function takenOf(operations: Operation[], rejections: Rejection[]) {
+/** The operations that were not rejected. */
+export function takenOf(operations: Operation[], rejections: Rejection[]): Operation[] {
   const rejected = new Set(rejections.map(({ operation }) => operation))
-  const taken = operations.filter((operation) => !rejected.has(operation))
-  const taking = new Set(taken.filter(({ kind }) => kind !== 'prune').map(({ stream }) => stream))
-  return { taken, refused: rejections.some(({ operation }) => !taking.has(operation.stream)) }
+  return operations.filter((operation) => !rejected.has(operation))
 }
 
 export const allRowsRejected = (stream: string, example?: Failure) =>

@@ -76,7 +76,11 @@ const pick = (choose: (a: number, b: number) => number, a?: number, b?: number) 
 
 /** One task that does the work of two with the same key. */
 export function merge(queued: Task, added: Task): Task {
-  const both = { after: pick(Math.max, queued.after, added.after), since: pick(Math.min, queued.since, added.since) }
+  const both = {
+    after: pick(Math.max, queued.after, added.after),
+    since: pick(Math.min, queued.since, added.since),
+    failedAt: queued.failedAt,
+  }
   if (queued.kind !== 'children' || added.kind !== 'children') return { ...added, ...both }
   if (queued.span && added.span && added.span.to < queued.span.to) return { ...queued, ...both }
   const gte = queued.gte === undefined || added.gte === undefined ? undefined : Math.min(queued.gte, added.gte)

@@ -306,6 +306,23 @@ test.each([
   await world.expectExact(world.streams)
 })
 
+test('rows that are still rejected do not take every trial of a parked stream', async () => {
+  const world = new TroubledWorld({ rows: { customers: 1 } })
+  await world.ready()
+  const allow = await world.reject('customers')
+  const ids = []
+  while (!(await world.stream('customers')).error) {
+    ids.push(await world.change((account) => account.create('customers').id))
+  }
+  const stillBad = ids.sort().slice(0, 2)
+  for (const id of stillBad) world.account.update('customers', id, { name: 'Still bad' }, { emit: false })
+  await allow()
+  await world.reject('customers', 'Still bad')
+  await world.advance(4 * HOUR)
+  expect((await world.stream('customers')).error).toBeNull()
+  expect((await world.list('dead-letters')).map(({ object_id }) => object_id).sort()).toEqual(stillBad)
+})
+
 test('the letters of a skipped stream wait for it, and suggest only what can be done meanwhile', async () => {
   const { world } = await withLetter()
   const skipped = await world.api.ok('POST', '/pipelines/main/streams/customers/skip')

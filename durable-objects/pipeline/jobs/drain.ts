@@ -4,6 +4,7 @@ import { type Dependency, systemError } from '../../../src/recovery/failure.ts'
 import { streamNamed } from '../../../src/stripe/catalog/index.ts'
 import { landedOf } from '../../../src/stripe/landed.ts'
 import { addObject, childrenTask, isWhole, rereadsFor, rereadTask, type Work } from '../../../src/stripe/rows.ts'
+import { sum } from '../../../src/sum.ts'
 import { coalesce } from '../../../src/sync/coalesce.ts'
 import { eventSpan } from '../../../src/sync/span.ts'
 import type { Task } from '../../../src/sync/task.ts'
@@ -12,7 +13,7 @@ import { attemptFor } from '../fault-desk.ts'
 import { setAside } from '../letter-desk.ts'
 import type { Pipeline } from '../pipeline.ts'
 import type { InboxEntry } from '../tables/inbox.ts'
-import { earliest, type Job } from './job.ts'
+import { earliest, isDue, type Job } from './job.ts'
 import { wantRelist } from './relist.ts'
 
 const BATCH_EVENTS = 512
@@ -72,19 +73,20 @@ async function applyBatch(pipeline: Pipeline, name: string, limit: number) {
   const { effects, rejections } = await destination.write(operations, { streams, confirm: true })
   if (location !== pipeline.state.settings.destination.location) return { events: 0, landed: false }
 
-  const { taken, refused } = takenOf(operations, rejections)
+  const taken = takenOf(operations, rejections)
+  const landed = taken.some(({ kind }) => kind !== 'prune')
   pipeline.transact(() => {
     pipeline.inbox.remove(name, entries)
     pipeline.journal.record(entries, pipeline.stripeNowMs)
     for (const task of [...tasks, ...rereadsFor(effects)]) pipeline.addTask(task)
     if (entries.some(({ kind }) => kind === 'relist')) wantRelist(pipeline, name, Date.now() + RELIST_DELAY_MS, false)
     pipeline.streams.countRows(effects)
-    setAside(pipeline, rejections, refused)
+    setAside(pipeline, rejections, !landed)
     for (const operation of pipeline.letters.oldestOpen(streams) ? taken : []) {
       pipeline.letters.closeSuperseded(landedOf([operation], operation.span, streams))
     }
   })
-  return { events: entries.length, landed: taken.length > 0 && !refused }
+  return { events: entries.length, landed }
 }
 
 /** Takes out, unread, the event that keeps killing the object. */
@@ -109,10 +111,10 @@ function setAsideOldest(pipeline: Pipeline, name: string): void {
 const readyAt = (pipeline: Pipeline, name: string) =>
   pipeline.isWritable(name) ? pipeline.faults.retryAt(name, USES) : Number.POSITIVE_INFINITY
 
-async function linger({ inbox }: Pipeline, eventsInRound: number): Promise<void> {
-  const hasBacklog = () => inbox.depth(BATCH_EVENTS / 4) === BATCH_EVENTS / 4
-  if (eventsInRound > 1 && !hasBacklog())
-    await scheduler.wait(Math.min(eventsInRound * LINGER_PER_EVENT_MS, MAX_LINGER_MS))
+/** `sizes` are those of the last round's batches. A large one says that there is a backlog to work off. */
+async function linger(sizes: number[]): Promise<void> {
+  if (sum(sizes) <= 1 || Math.max(...sizes) >= BATCH_EVENTS / 4) return
+  await scheduler.wait(Math.min(sum(sizes) * LINGER_PER_EVENT_MS, MAX_LINGER_MS))
 }
 
 const mayDrain = ({ state, faults }: Pipeline) =>
@@ -126,27 +128,27 @@ export const drain: Job = {
   async run(pipeline, crashes) {
     const endAt = Date.now() + BUDGET.sliceMs
     const limit = Math.max(1, BATCH_EVENTS >> Math.min(2 * crashes, 30))
-    let round = { previous: '', events: 0 }
-    for (let batches = 0; batches < BATCHES_PER_SLICE && Date.now() < endAt && mayDrain(pipeline); ) {
-      const name = pipeline.inbox
-        .streams()
-        .find((name) => name > round.previous && readyAt(pipeline, name) <= Date.now())
-      if (!name && !round.previous) break
-      if (!name) {
-        await linger(pipeline, round.events)
-        round = { previous: '', events: 0 }
-        continue
-      }
+    let batches = 0
+    const mayGoOn = () => batches < BATCHES_PER_SLICE && Date.now() < endAt && mayDrain(pipeline)
+    const isReady = (name: string) => isDue(readyAt(pipeline, name))
+    while (mayGoOn()) {
+      const ready = pipeline.inbox.streams().filter(isReady)
+      if (!ready[0]) break
       if (crashes >= CRASHES_TO_SET_ASIDE) {
-        setAsideOldest(pipeline, name)
+        setAsideOldest(pipeline, ready[0])
         break
       }
-      const apply = () => applyBatch(pipeline, name, limit)
-      const outcome = await attemptFor(pipeline, name, apply, ({ landed }) => (landed ? USES : []))
+      const sizes: number[] = []
       // After a crash it keeps to one stream, so that the oldest event is the one that was being applied.
-      if (crashes === 0) round = { previous: name, events: round.events + (outcome.ok ? outcome.value.events : 0) }
-      // The reads that a long drain queues should not wait for its end.
-      if (++batches % 10 === 0) pipeline.scheduler.pump('start', 'reads')
+      for (const name of crashes === 0 ? ready : [ready[0]]) {
+        if (!mayGoOn() || !isReady(name)) continue
+        const apply = () => applyBatch(pipeline, name, limit)
+        const outcome = await attemptFor(pipeline, name, apply, ({ landed }) => (landed ? USES : []))
+        if (outcome.ok) sizes.push(outcome.value.events)
+        // The reads that a long drain queues should not wait for its end.
+        if (++batches % 10 === 0) pipeline.scheduler.pump('start', 'reads')
+      }
+      await linger(sizes)
     }
     return null
   },
