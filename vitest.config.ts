@@ -5,8 +5,7 @@ import { defineConfig } from 'vitest/config'
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false'
 process.env.WRANGLER_SEND_METRICS = 'false'
 
-// Real I/O runs beside the stepped clock, and can race with a test's steps. The report marks a test that was retried.
-const timeouts = { testTimeout: 60_000, hookTimeout: 60_000, retry: 1 }
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 }
 
 const workerPool = cloudflareTest(({ inject }) => ({
   wrangler: { configPath: './wrangler.toml' },

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { serve } from '../fake-stripe/node-server.ts'
 import { badgesOf, eventually, hasChromium, press, Stage, textOf } from './stage.ts'
 
@@ -96,22 +97,28 @@ describe.skipIf(!hasChromium)("the console's pages", () => {
 
   test('polling stops while the tab is hidden, and says so when it fails', async () => {
     const page = await stage.open('/')
-    await page.clock.install()
+    await page.clock.install({ time: 0 })
+    await page.clock.pauseAt(HOUR)
+    await page.addInitScript(`{
+      const send = fetch
+      window.polls = 0
+      window.fetch = (...args) => (polls++, send(...args))
+    }`)
     await page.reload()
-    let polls = 0
-    page.on('request', (request) => (polls += request.resourceType() === 'fetch' ? 1 : 0))
     const setHidden = (hidden: boolean) =>
       page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true })
         document.dispatchEvent(new Event('visibilitychange'))`)
     await setHidden(true)
-    await page.clock.runFor(120_000)
-    expect(polls).toBe(0)
+    await page.clock.runFor(2 * MINUTE)
+    expect(await page.evaluate('polls')).toBe(0)
 
     await page.context().setOffline(true)
     await setHidden(false)
+    await page.clock.runFor(1)
+    expect(await page.evaluate('polls')).toBe(1)
     await textOf(page, '#stale').toContain('Not updated since')
     await page.context().setOffline(false)
-    await page.clock.runFor(20_000)
+    await page.clock.runFor(20 * SECOND)
     await eventually(() => page.locator('#stale').isHidden()).toBe(true)
   })
 })

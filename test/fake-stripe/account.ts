@@ -6,6 +6,9 @@ import { API_VERSION, childTablesOf, tableOf } from './tables.ts'
 import { truthOf } from './truth.ts'
 import { queueDeliveries } from './webhook-delivery.ts'
 
+/** The options of a change that no event tells of. */
+export const SILENTLY = { emit: false }
+
 /**
  * One account in one mode, as its owner changes it. Every change takes the options of `emit`, and `emit` itself:
  * false for no event, or the type to send in place of the usual one.

@@ -49,6 +49,7 @@ async function respond(stripe, entry, route, signal) {
   if (fault.delayMs) await stripe.sleep(fault.delayMs, signal)
   const preempts = (fault.status || fault.reset || fault.hang) && !fault.afterEffect
   const real = preempts ? undefined : await answer(stripe, entry, route, signal)
+  await fault.beforeAnswer?.()
   if (fault.hang) await stripe.sleep(Infinity, signal)
   if (fault.reset) throw connectionLost()
   signal?.throwIfAborted()

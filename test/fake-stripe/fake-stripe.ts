@@ -83,15 +83,21 @@ export class FakeStripe {
     return this.intercept((request) => matches(match, request) && ++seen > skip && seen <= skip + times && fault)
   }
 
-  /** Keeps matching requests waiting until `release`. They poll, since workerd ties a promise to one request. */
-  hold(match, { skip = 0 } = {}) {
+  /**
+   * Keeps matching requests waiting until `release`, or with `afterEffect` only their answers. They poll, since workerd
+   * ties a promise to one request.
+   */
+  hold(match, { skip = 0, afterEffect = false } = {}) {
     let seen = 0
     const hold = { waiting: 0, release: () => this.hooks.delete(hook) }
-    const hook = async (request) => {
-      if (!matches(match, request) || ++seen <= skip) return
+    const wait = async () => {
       hold.waiting++
       while (this.hooks.has(hook)) await this.sleep(0)
       hold.waiting--
+    }
+    const hook = (request) => {
+      if (!matches(match, request) || ++seen <= skip) return
+      return afterEffect ? { beforeAnswer: wait } : wait()
     }
     this.intercept(hook)
     return hold

@@ -1,4 +1,5 @@
 // `node-server.ts` is left out, so that this module also loads in workerd.
+export { SILENTLY } from './account.ts'
 export { FakeStripe } from './fake-stripe.ts'
 export { FAULTS } from './faults.ts'
 export { OPTIONAL_PRODUCTS } from './optional-products.ts'

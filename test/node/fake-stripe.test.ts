@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import Stripe from 'stripe'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { addEndpoint, FAULTS, FakeStripe, OPTIONAL_PRODUCTS, populate, TABLES } from '../fake-stripe/index.ts'
@@ -199,11 +200,18 @@ test.each([
 })
 
 test.each(['reset', 'hang', 'cutOff', 'notJson'])('the %s fault spoils one answer over HTTP', async (name) => {
-  const stripe = new FakeStripe()
+  const client = new AbortController()
+  // Only a hang sleeps, and the client gives up once it has begun.
+  const sleep = (_, signal) => {
+    client.abort()
+    return once(signal, 'abort').then(() => signal.throwIfAborted())
+  }
+  const stripe = new FakeStripe({ sleep })
   const headers = { authorization: `Bearer ${stripe.addAccount().key}` }
   const url = `${await overHttp(stripe)}/v1/charges`
-  const read = async (timeoutMs) => (await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) })).json()
+  const read = async (signal) => (await fetch(url, { headers, signal })).json()
   stripe.fail('/v1/charges', FAULTS[name], { times: 1 })
-  await expect(read(500)).rejects.toThrow()
-  expect((await read(5000)).data).toEqual([])
+  await expect(read(client.signal)).rejects.toThrow()
+  expect(client.signal.aborted).toBe(name === 'hang')
+  expect((await read()).data).toEqual([])
 })

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { SteppedClock } from '../support/stepped-clock.ts'
+import { realYield, SteppedClock } from '../support/stepped-clock.ts'
 
 test('sleepers overlap, and each wakes at its own time', async () => {
   const clock = new SteppedClock()
@@ -22,4 +22,17 @@ test('a deadline ends the call that hangs, and no other', async () => {
   await expect(clock.sleep(Infinity, signal)).rejects.toMatchObject({ name: 'TimeoutError' })
   expect(clock.now - start).toBe(30_000)
   expect(bystander.aborted).toBe(false)
+})
+
+test('no sleeper wakes during a hold, unless its owner is dead', async () => {
+  const clock = new SteppedClock()
+  const start = clock.now
+  clock.hold(() => new Promise(() => {}), { dead: true })
+  const sleeper = clock.sleep(1000)
+  await clock.hold(async () => {
+    for (let turn = 0; turn < 5; turn++) await realYield()
+    expect(clock.now).toBe(start)
+  })
+  await sleeper
+  expect(clock.now - start).toBe(1000)
 })

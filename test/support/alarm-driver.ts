@@ -23,8 +23,8 @@ export class AlarmDriver {
   }
 
   /** Runs all that is due within the next few seconds, again and again, until nothing is. */
-  async settle(windowMs = SETTLE_WINDOW_MS) {
-    await this.#drive(() => this.#clock.now + windowMs)
+  async settle() {
+    await this.#drive(() => this.#clock.now + SETTLE_WINDOW_MS)
   }
 
   async advance(ms) {
@@ -33,27 +33,31 @@ export class AlarmDriver {
     this.#clock.moveTo(end)
   }
 
-  /** Returns the condition's first truthy value. Work may still be in flight then. */
+  /** Returns the condition's first truthy value. Time stands still while it is checked, but work may still be in flight then. */
   async until(condition, { withinMs = DAY } = {}) {
     const end = this.#clock.now + withinMs
-    const value = await this.#drive(() => end, condition)
+    let value = false
+    const isOver = async () => {
+      value = await this.#clock.hold(condition)
+      return value || this.#clock.now > end
+    }
+    await this.#drive(() => end, isOver)
     if (!value) throw new Error(`Still false after ${withinMs} ms of stepped time, or with no alarm left: ${condition}`)
     return value
   }
 
-  async #drive(horizon, condition = () => false) {
+  async #drive(horizon, isOver = () => false) {
     const limit = this.alarmsRun + MAX_ALARMS_PER_CALL
     for (let turn = 0; !this.stopped; turn++) {
       if (this.#failures.length > 0) throw this.#failures.shift()
       if (this.alarmsRun > limit) throw new Error(`${MAX_ALARMS_PER_CALL} alarms ran, and the objects are still busy`)
       const wasBusy = this.busy
-      const value = (!wasBusy || turn % TURNS_BETWEEN_CHECKS === 0) && (await condition())
-      if (value) return value
+      if ((!wasBusy || turn % TURNS_BETWEEN_CHECKS === 0) && (await isOver())) return
 
       const idle = [...this.objects.values()].filter((object) => !object.alarmRunning)
       if (!wasBusy && !this.busy) {
         const next = Math.min(...idle.map((object) => object.dueAt))
-        if (next > Math.max(horizon(), this.#clock.now)) return undefined
+        if (next > Math.max(horizon(), this.#clock.now)) return
         this.#clock.moveTo(next)
       }
       const runs = idle.filter((object) => object.dueAt <= this.#clock.now).map((object) => this.#runAlarm(object))

@@ -25,6 +25,13 @@ class Database {
   }
 }
 
+/** Up to its body, a trigger is written alike in both databases. */
+function rejectingTrigger(table, text, on) {
+  const [name, row] = [`reject_${table}_${on}`, on === 'delete' ? 'old' : 'new']
+  const condition = `cast(${row}._raw_data as text) like '%${text}%'`
+  return { name, head: `create trigger ${name} before ${on} on ${table} for each row when (${condition})` }
+}
+
 export class D1Reader extends Database {
   config = { type: 'd1' }
 
@@ -36,6 +43,13 @@ export class D1Reader extends Database {
   async tables() {
     const rows = await this.query(`select name from sqlite_master where type = 'table' and name not glob '_cf_*'`)
     return rows.map(({ name }) => name).sort()
+  }
+
+  /** Makes a table refuse the rows whose JSON holds `text`, as a user's trigger would. Gives the function that undoes it. */
+  async reject(table, text = '', on = 'insert') {
+    const { name, head } = rejectingTrigger(table, text, on)
+    await this.query(`${head} begin select raise(abort, 'not wanted here'); end`)
+    return () => this.query(`drop trigger ${name}`)
   }
 }
 
@@ -65,6 +79,15 @@ export class PostgresReader extends Database {
   async tables() {
     const rows = await this.query('select tablename from pg_tables where schemaname = $1', this.schema)
     return rows.map(({ tablename }) => tablename).sort()
+  }
+
+  async reject(table, text = '', on = 'insert') {
+    const { name, head } = rejectingTrigger(table, text, on)
+    await this.query(
+      `create or replace function refuse() returns trigger language plpgsql as $$ begin raise 'not wanted here'; end $$;
+      ${head} execute function refuse()`,
+    )
+    return () => this.query(`drop trigger ${name} on ${table}`)
   }
 
   async drop() {

@@ -1,5 +1,5 @@
 import { env } from 'cloudflare:workers'
-import { CLASSES } from './outside-calls.ts'
+import { CLASSES, instanceOf } from './outside-calls.ts'
 
 /** What is known of one Durable Object from outside. */
 class WatchedObject {
@@ -9,6 +9,7 @@ class WatchedObject {
   alarmRunning = false
   crashes = 0
   background = new Set()
+  #instance
 
   constructor(binding, id) {
     Object.assign(this, { binding, id: id.toString(), name: id.name })
@@ -26,12 +27,14 @@ class WatchedObject {
 
   crashed() {
     this.crashes++
+    this.#instance.dead = true
     this.background = new Set()
   }
 
   watch(state) {
     const background = new Set()
     this.background = background
+    this.#instance = instanceOf(this.binding, state)
     before(state.storage, 'setAlarm', (time) => this.#armed(Number(time)))
     before(state.storage, 'deleteAlarm', () => this.#armed(null))
     before(state.storage, 'deleteAll', () => this.#armed(null))

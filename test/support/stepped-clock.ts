@@ -17,13 +17,27 @@ export const realYield = () => new Promise((resolve) => realSetTimeout(resolve, 
 /** Time that passes only when something sleeps, or when a test moves it. */
 export class SteppedClock {
   now = START
-  /** When set, a deadline expires after this much real time: for hangs outside the fakes, such as a database's. */
-  realTimeoutMs = undefined
+  /** The deadline that was set last: a call's own, at the moment that the call starts. */
+  newestDeadline = undefined
   #sleepers = new Set()
   #deadlines = new WeakMap()
+  #holds = new Set()
+  #holdsEnded = 0
 
   moveTo(time) {
     this.now = Math.max(this.now, Math.ceil(time))
+  }
+
+  /** No sleeper wakes while `work` runs, unless its owner dies: real I/O takes no stepped time, however slow it is. */
+  async hold(work, owner) {
+    const hold = { owner }
+    this.#holds.add(hold)
+    try {
+      return await work()
+    } finally {
+      this.#holds.delete(hold)
+      this.#holdsEnded++
+    }
   }
 
   /** Sleepers wake in order. One whose signal has an earlier deadline is aborted at that deadline. */
@@ -34,7 +48,7 @@ export class SteppedClock {
     if (ms > 0) this.#sleepers.add(sleeper)
     try {
       do {
-        sleeper.missedTurns = 0
+        Object.assign(sleeper, { missedTurns: 0, holdsEnded: this.#holdsEnded })
         await realYield()
         signal?.throwIfAborted()
       } while (ms > 0 && !this.#isNext(sleeper))
@@ -46,8 +60,10 @@ export class SteppedClock {
     signal?.throwIfAborted()
   }
 
-  #isNext({ wakeAt }) {
+  #isNext({ wakeAt, holdsEnded }) {
     if (wakeAt === Infinity) return false
+    // What waited for a hold gets a whole turn in which to start its next call.
+    if (holdsEnded !== this.#holdsEnded || this.#holds.values().some(({ owner }) => !owner?.dead)) return false
     const earlier = [...this.#sleepers].filter((other) => other.wakeAt < wakeAt)
     for (const other of earlier) {
       if (++other.missedTurns > TURNS_UNTIL_DEAD * this.#sleepers.size) this.#sleepers.delete(other)
@@ -72,8 +88,11 @@ export class SteppedClock {
       setTimeout(expire, ms, ...rest) {
         const signal = ms >= SHORTEST_DEADLINE_MS ? newest : undefined
         newest = null
-        if (signal) clock.#deadlines.set(signal, { at: clock.now + ms, expire })
-        return realSetTimeout(expire, signal ? (clock.realTimeoutMs ?? ms) : ms, ...rest)
+        if (signal) {
+          clock.newestDeadline = { at: clock.now + ms, expire }
+          clock.#deadlines.set(signal, clock.newestDeadline)
+        }
+        return realSetTimeout(expire, ms, ...rest)
       },
     }
   }

@@ -10,8 +10,8 @@ const asInPostgres = (object) =>
  * What a table holds and what it should hold, by id. An object that no list returns may be absent, but not wrong. Lists
  * that only `expand` embeds are left out: a row that came from an event lacks them, and they have tables of their own.
  */
-export async function compareTable(database, account, name, { ignore = [] } = {}) {
-  const skipped = [...Object.keys(tableOf(name).embeddedOnExpand), ...ignore]
+export async function compareTable(database, account, name) {
+  const skipped = Object.keys(tableOf(name).embeddedOnExpand)
   const stored = await database.objects(name, account.id)
   const storedIds = new Set(stored.map(({ id }) => id))
   const listedIds = new Set(account.truth(name).map(({ id }) => id))

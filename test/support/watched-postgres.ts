@@ -4,9 +4,10 @@ import { callOut, invocations, layers, outside } from './invocations.ts'
 
 export * from '../../node_modules/postgres/src/cf.js'
 
-export default function postgres(...options) {
+export default function postgres(url, options) {
   // The driver's own timers and sockets belong to no invocation.
-  const pool = outside(() => driver(...options))
+  // Its wait before a redial is in real time, which a stepped hour may not outlast.
+  const pool = outside(() => driver(url, { ...options, backoff: 0 }))
   const instance = invocations.getStore()?.instance
   if (!instance) return pool
   const { begin, end } = pool

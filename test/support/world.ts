@@ -1,72 +1,39 @@
-import { abortAllDurableObjects, evictDurableObject, reset, runInDurableObject } from 'cloudflare:test'
-import { env } from 'cloudflare:workers'
-import { expect, onTestFinished } from 'vitest'
-import { FakeStripe, Random } from '../fake-stripe/index.ts'
-import { AlarmDriver } from './alarm-driver.ts'
-import { ALERTS_ORIGIN, AlertReceivers } from './alert-receivers.ts'
-import { api, fetchWorker, runCron, WORKER_ORIGIN } from './api-client.ts'
-import { D1Reader, PostgresReader } from './databases.ts'
+import { expect } from 'vitest'
+import { SECOND } from '../../src/time.ts'
+import { endpointsOf, populate } from '../fake-stripe/index.ts'
+import { api } from './api-client.ts'
 import { expectExactTable } from './expect-exact.ts'
-import { callOut, layers, outside } from './invocations.ts'
-import { watchObjects } from './object-watcher.ts'
-import { watchedBindings } from './outside-calls.ts'
-import { PlatformLimits } from './platform-limits.ts'
-import { Replacements } from './replacements.ts'
-import { SteppedClock } from './stepped-clock.ts'
+import { Surroundings } from './surroundings.ts'
 
+export { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 export { WORKER_ORIGIN } from './api-client.ts'
 export { DESTINATIONS, hasPostgres } from './databases.ts'
-export { DAY, HOUR, MINUTE, SECOND } from './stepped-clock.ts'
 
-/** All that surrounds the Worker in one test: Stripe, alert receivers, databases and time. It ends with the test. */
-export class World {
+export const FEW_ROWS = { customers: 3, products: 2 }
+
+const ALERT_SECRET = `whsec_${btoa('a secret that signs the alerts')}`
+
+/** The body of a PATCH that changes the key. */
+export const withKey = (api_key) => ({ source: { stripe: { api_key } } })
+
+/** The Worker's surroundings, with what an operator looks at and does. The pipeline is "main" unless one is named. */
+export class World extends Surroundings {
   api = api
-  clock = new SteppedClock()
-  alerts = new AlertReceivers()
-  d1 = new D1Reader()
-  postgres = new PostgresReader()
-  /** Who answers `fetch`, by origin. A test may add more. */
-  hosts = new Map()
-  /** Calls to any other origin. They fail the test, even if the Worker swallows the error. */
-  strayFetches = []
-  /** Breaking one of Cloudflare's production limits fails the test too. */
-  limits = new PlatformLimits()
-  #driver = new AlarmDriver(this.clock)
-  #replacements = new Replacements()
 
-  constructor({ destination = 'd1', seed = 1, stripe = {}, account = {} } = {}) {
-    const { clock } = this
-    this.db = this[destination]
-    this.stripe = new FakeStripe({
-      seed,
-      now: () => clock.now,
-      sleep: (ms, signal) => clock.sleep(ms, signal),
-      limits: false,
-      ...stripe,
-    })
-    this.account = this.stripe.addAccount(account)
-    this.hosts.set(new URL(env.STRIPE_API_BASE).origin, this.stripe.fetch)
-    this.hosts.set(ALERTS_ORIGIN, (request) => this.alerts.fetch(request))
-    this.hosts.set(WORKER_ORIGIN, fetchWorker)
-
-    const jitter = new Random(seed + 1)
-    this.#replacements.replace(globalThis, { fetch: (input, init) => this.#fetch(input, init) })
-    this.#replacements.replace(Date, { now: () => clock.now })
-    this.#replacements.replace(Math, { random: () => jitter.next() })
-    this.#replacements.replace(scheduler, { wait: (ms, options) => clock.sleep(ms, options?.signal) })
-    this.#replacements.replace(globalThis, clock.deadlineGlobals())
-    this.#replacements.replace(env, watchedBindings(env))
-    this.#replacements.defer(watchObjects(this.#driver.objects))
-    layers.add(this.limits)
-    onTestFinished(() => this.close())
+  /** `rows` fills the account, and names the streams of a pipeline that is given none. */
+  constructor({ rows, ...options } = {}) {
+    super(options)
+    if (!rows) return
+    this.streams = Object.keys(rows)
+    populate(this.account, rows)
   }
 
-  settle = (windowMs) => this.#driver.settle(windowMs)
-  advance = (ms) => this.#driver.advance(ms)
-  until = (condition, options) => this.#driver.until(condition, options)
-
-  /** Runs the Worker's scheduled handler, and no alarm. */
-  cron = runCron
+  list = async (path) => (await api.ok('GET', `/pipelines/main/${path}`)).data
+  post = (path, body = {}) => api.ok('POST', `/pipelines/main/${path}`, body)
+  patch = (body) => api.ok('PATCH', '/pipelines/main', body)
+  stream = async (name) => (await this.pipeline()).streams.find((stream) => stream.name === name)
+  channel = (name = 'hook') => ({ type: 'webhook', url: this.alerts.url(name), secret: ALERT_SECRET })
+  alertEvents = (name) => this.alerts.received(name).map(({ body }) => body.event)
 
   /** Delivers Stripe's outbox, and settles. */
   async deliver() {
@@ -76,7 +43,7 @@ export class World {
   }
 
   /** A create body for this world's account and destination. `stripe` goes into the source. */
-  pipelineBody({ id = 'main', streams, stripe, ...rest } = {}) {
+  pipelineBody({ id = 'main', streams = this.streams, stripe, ...rest } = {}) {
     return {
       id,
       source: { type: 'stripe', stripe: { api_key: this.account.key, ...stripe } },
@@ -108,74 +75,78 @@ export class World {
     return this.pipeline(id)
   }
 
-  async expectExact(streams, { db = this.db, account = this.account, ignore } = {}) {
+  async expectExact(streams, { db = this.db, account = this.account } = {}) {
     expect(streams.length, 'streams to compare').toBeGreaterThan(0)
-    for (const name of streams) await expectExactTable(db, account, name, { ignore })
+    for (const name of streams) await expectExactTable(db, account, name)
   }
 
-  /** The objects constructed so far, each with `binding`, `name`, `alarmAt` and `stub()`. */
-  objects(binding, name) {
-    const all = [...this.#driver.objects.values()]
-    return all.filter((object) => (!binding || object.binding === binding) && (!name || object.name === name))
+  /** A Worker that is reached on loopback registers no endpoint. */
+  async syncWithoutWebhooks(options) {
+    await api.ok('POST', 'http://localhost/pipelines', this.pipelineBody(options))
+    await this.untilStatus('ready')
+    await this.settle()
+    expect(endpointsOf(this.account)).toEqual([])
+    return this.pipeline()
   }
 
-  inPipeline = (callback, id = 'main') => runInDurableObject(env.PIPELINE.getByName(id), callback)
+  /** Puts what comes next in a later second than any read or change so far. */
+  later = () => this.advance(3 * SECOND)
 
-  /** Drops objects from memory once they are idle, and keeps their storage. */
-  async evict(binding, name) {
-    for (const object of this.objects(binding, name)) {
-      await evictDurableObject(object.stub()).catch((error) => {
-        if (!/not currently running/.test(error.message)) throw error
-      })
-    }
+  /** Changes the account a little later, and delivers the events. */
+  async change(work) {
+    await this.later()
+    const result = work(this.account)
+    await this.deliver()
+    return result
   }
 
-  /** Kills objects in the middle of whatever they do: all of them, as a deploy does, unless some are named. */
-  async abort(binding, name) {
-    for (const object of this.objects(binding, name)) {
-      object.crashed()
-      this.limits.onCrash(object)
-      if (binding) await runInDurableObject(object.stub(), (_, state) => state.abort('Aborted')).catch(() => {})
-    }
-    if (!binding) await abortAllDurableObjects()
+  /** Patches the pipeline, and settles. */
+  async reconfigure(body) {
+    await this.patch(body)
+    await this.settle()
   }
 
-  /** Restarts every object under a new Worker version, and with any other bindings given. */
-  async deploy(bindings = {}) {
-    this.setEnv({ VERSION: { ...env.VERSION, id: crypto.randomUUID() }, ...bindings })
-    await this.abort()
+  async catchUp() {
+    await this.post('catch-up')
+    await this.settle()
   }
 
-  setEnv(bindings) {
-    this.#replacements.replace(env, bindings)
+  async reconcile(body) {
+    const { id } = await this.post('reconcile', body)
+    return this.untilCompleted(id)
   }
 
-  /** Only a test that makes several worlds in turn has to call this itself. */
-  async close() {
-    if (this.#driver.stopped) return
-    this.#driver.stopped = true
-    this.stripe.hooks.clear()
-    try {
-      await this.abort()
-      // `reset` clears the storage of running objects only, and D1 is one too.
-      const withStorage = this.objects().filter(({ binding }) => binding !== 'LANE')
-      for (const object of withStorage) await runInDurableObject(object.stub(), () => {}).catch(() => {})
-      await this.d1.query('select 1')
-      await reset()
-    } finally {
-      layers.delete(this.limits)
-      this.#replacements.restore()
-    }
-    await this.postgres.drop()
-    expect(this.strayFetches, 'fetches to unknown hosts').toEqual([])
-    expect([...this.limits.breaches.values()], 'production limits that were broken').toEqual([])
+  /** Gives the run, once it is completed and the pipeline is quiet. */
+  async untilCompleted(runId) {
+    // Settling first spares most looks at the run, which the cost benchmark would count.
+    await this.settle()
+    const run = await this.until(async () => {
+      const current = await api.ok('GET', `/pipelines/main/runs/${runId}`)
+      return current.status === 'completed' && current
+    })
+    await this.settle()
+    return run
   }
 
-  async #fetch(input, init) {
-    const request = new Request(input, init)
-    const host = this.hosts.get(new URL(request.url).origin)
-    if (host) return callOut({ kind: 'fetch' }, () => outside(() => host(request, init?.signal ?? input.signal)))
-    this.strayFetches.push(request.url)
-    throw new Error(`No host answers ${request.url} in tests`)
+  /** Gives the worst problem, once there is one. */
+  untilProblem = (options) => this.until(async () => (await this.pipeline()).problems[0], options)
+
+  async untilHealthy(options) {
+    const isHealthy = ({ status, health, inbox_depth, queued_reads }) =>
+      status === 'ready' && health === 'ok' && inbox_depth + queued_reads === 0
+    await this.until(async () => isHealthy(await this.pipeline()), options).catch(async (cause) => {
+      throw new Error(`It did not recover: ${JSON.stringify(await this.pipeline())}`, { cause })
+    })
+    await this.settle()
+  }
+
+  untilGone = ({ id = 'main', ...options } = {}) =>
+    this.until(async () => (await api.get(`/pipelines/${id}`)).status === 404, options)
+
+  /** The paths that are read from Stripe during `work`, the event list aside. */
+  async readsDuring(work) {
+    const before = this.stripe.requests.length
+    await work()
+    return this.stripe.requests.slice(before).flatMap(({ path }) => (path === '/v1/events' ? [] : [path]))
   }
 }

@@ -1,20 +1,20 @@
 import { describe, expect, test } from 'vitest'
 import { DEFAULT_STREAMS } from '../../src/stripe/catalog/index.ts'
 import { endpointsOf, populate, tableOf } from '../fake-stripe/index.ts'
-import { catchUp, patch, readsDuring, reconcile, runsOf } from '../support/sync-actions.ts'
 import { DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
 const named = (...names) => names.map((name) => ({ name }))
 const rowsServed = (stripe, path) => stripe.requestsTo(path).reduce((sum, { rows = 0 }) => sum + rows, 0)
 
-/** Starts a backfill of 1,500 customers, and returns when a third of them have been served. */
+/** Starts a backfill of 1,500 customers, and holds it once a third of them have been served. */
 async function midRun(destination) {
   const world = new World({ destination, stripe: { latencyMs: 400 } })
   populate(world.account, { customers: 1500 })
+  const hold = world.stripe.hold(({ path }) => path === '/v1/customers' && rowsServed(world.stripe, path) >= 500)
   await world.createPipeline({ streams: ['customers'], stripe: { rate_limit: 1 } })
-  await world.until(() => rowsServed(world.stripe, '/v1/customers') >= 500)
+  await world.until(() => hold.waiting > 0)
   expect(await world.db.count('customers')).toBeLessThan(1500)
-  return world
+  return { world, hold }
 }
 
 describe.each(DESTINATIONS)('%s', (destination) => {
@@ -64,14 +64,15 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       pending.delete(endpoint)
     })
     await world.sync({ streams: ['customers', 'invoice_line_items'] })
-    await catchUp(world)
+    await world.catchUp()
     expect(stripe.requests.filter(({ status, params }) => params.starting_after && status >= 400)).toHaveLength(2)
     await world.expectExact(['customers', 'invoices', 'invoice_line_items'])
   })
 
   test('a crash mid-run resumes from the checkpoint within a minute', async () => {
-    const world = await midRun(destination)
+    const { world, hold } = await midRun(destination)
     await world.abort()
+    hold.release()
     const served = rowsServed(world.stripe, '/v1/customers')
     await world.until(() => rowsServed(world.stripe, '/v1/customers') > served + 100, { withinMs: MINUTE })
     await world.untilStatus('ready')
@@ -80,8 +81,9 @@ describe.each(DESTINATIONS)('%s', (destination) => {
   })
 
   test('a pause stops every call, and the run goes on from its checkpoint after an eviction', async () => {
-    const world = await midRun(destination)
+    const { world, hold } = await midRun(destination)
     await world.api.ok('PATCH', '/pipelines/main', { desired_status: 'paused' })
+    hold.release()
     await world.untilStatus('paused')
     expect(world.stripe.inFlight).toBe(0)
     const requests = world.stripe.requests.length
@@ -90,20 +92,21 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     expect(world.stripe.requests).toHaveLength(requests)
     expect(await world.db.count('customers')).toBeLessThan(1500)
 
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     await world.untilStatus('ready')
     await world.expectExact(['customers'])
     expect(rowsServed(world.stripe, '/v1/customers')).toBeLessThan(1900)
   })
 
   test('changes made during the backfill are not lost, with polling alone', async () => {
-    const world = await midRun(destination)
+    const { world, hold } = await midRun(destination)
     const { account } = world
     for (const [n, id] of account.ids('customers').slice(0, 12).entries()) {
       if (n % 2) account.delete('customers', id)
       else account.update('customers', id, { name: 'changed' })
     }
     account.create('customers')
+    hold.release()
     await world.untilStatus('ready')
     await world.advance(15 * MINUTE)
     await world.expectExact(['customers'])
@@ -113,8 +116,8 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const world = new World({ destination })
     populate(world.account, { charges: 3, products: 3, invoices: 3 }, { longListEvery: 2 })
     await world.sync({ streams: ['charges', 'invoices'] })
-    const reads = await readsDuring(world, async () => {
-      await patch(world, { streams: named('charges', 'products', 'invoice_line_items') })
+    const reads = await world.readsDuring(async () => {
+      await world.reconfigure({ streams: named('charges', 'products', 'invoice_line_items') })
       await world.untilStatus('ready')
     })
     expect(reads).not.toContain('/v1/charges')
@@ -148,7 +151,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     await world.advance(5 * SECOND)
     first.delete('products', 'basic')
     await world.deliver()
-    expect((await reconcile(world)).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
+    expect((await world.reconcile()).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
     for (const account of [first, second]) await world.expectExact(['products'], { account })
     expect((await world.api.ok('GET', '/pipelines/main/streams/products/records')).data).toEqual([])
   })
@@ -166,7 +169,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     expect((await world.deliver()).map(({ status }) => status)).toEqual([200, 200])
     expect(await world.db.count('customers')).toBe(2)
     account.create('customers', {}, { deliver: false })
-    await catchUp(world)
+    await world.catchUp()
     await world.expectExact(['customers'], { account })
     expect(await world.db.count('customers')).toBe(3)
   })
@@ -179,7 +182,7 @@ test.runIf(DESTINATIONS.length > 1).each([
   const world = new World({ destination: from })
   populate(world.account, { customers: 5, invoices: 2 }, { longListEvery: 2 })
   await world.sync({ streams: ['customers', 'invoice_line_items'] })
-  await patch(world, { destination: { postgres: null, ...world[to].config } })
+  await world.reconfigure({ destination: { postgres: null, ...world[to].config } })
   await world.untilStatus('ready')
   world.account.create('customers')
   await world.deliver()
@@ -198,10 +201,10 @@ test('a product that is not enabled is unavailable, and is copied by the first r
     error: null,
   })
   world.account.products.add('issuing')
-  await reconcile(world, { streams: named('issuing_cards') })
+  await world.reconcile({ streams: named('issuing_cards') })
   await world.expectExact(['issuing_cards'])
   expect((await world.pipeline()).streams.find(({ name }) => name === 'issuing_cards').status).toBe('ready')
-  expect((await runsOf(world)).map(({ status }) => status)).toEqual(['completed', 'completed'])
+  expect((await world.list('runs')).map(({ status }) => status)).toEqual(['completed', 'completed'])
 })
 
 test('two pipelines of one account keep to its rate limit together', async () => {

@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest'
 import { Destination } from '../../src/destinations/destination.ts'
 import { AccountGate, BackfillRun, PipelineEntity } from '../../src/index.ts'
 import { transient } from '../../src/recovery/failure.ts'
-import { replaceMethod, TroubledWorld } from '../support/recovery.ts'
-import { MINUTE, SECOND } from '../support/world.ts'
+import { replaceMethod } from '../support/replace-method.ts'
+import { FEW_ROWS, MINUTE, SECOND, World } from '../support/world.ts'
 
 const rows = { customers: 250, products: 2 }
 
@@ -22,20 +22,20 @@ describe("a run's report", () => {
     ['the first', () => true],
     ['the last', isLast],
   ])('may be lost: %s', async (_, isTarget) => {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     let lost = 0
     replaceMethod(PipelineEntity, 'report', (send, report) =>
       isTarget(report) && ++lost <= 2
         ? { ok: false, failure: transient('perennial', 'platform_reset', 'Lost') }
         : send(report),
     )
-    await world.start()
+    await world.createPipeline()
     await expectOneWholeRun(world)
     expect(lost).toBeGreaterThan(2)
   })
 
   test('may be repeated, and arrive after later ones', async () => {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     const sent = []
     replaceMethod(PipelineEntity, 'report', async (send, report) => {
       sent.push(report)
@@ -43,16 +43,16 @@ describe("a run's report", () => {
       await send(sent[0])
       return send(report)
     })
-    await world.start()
+    await world.createPipeline()
     await expectOneWholeRun(world)
   })
 
   test('is ignored once its run is over, or its pipeline replaced', async () => {
-    const world = new TroubledWorld()
+    const world = new World({ rows: FEW_ROWS })
     const sent = []
     const restore = replaceMethod(PipelineEntity, 'report', (send, report) => sent.push(report) && send(report))
     const mend = world.stripe.fail('/v1/customers', { status: 401 })
-    await world.start()
+    await world.createPipeline()
     await world.untilStatus('error')
     restore()
     mend()
@@ -68,7 +68,7 @@ describe("a run's report", () => {
     await world.api.ok('DELETE', '/pipelines/main')
     await world.untilGone()
     const hold = world.stripe.hold('/v1/customers')
-    await world.start()
+    await world.createPipeline()
     await world.until(() => hold.waiting > 0)
     await expectIgnored()
     hold.release()
@@ -77,9 +77,9 @@ describe("a run's report", () => {
 })
 
 test('a silent run is restarted, and has an incident while it stays silent', async () => {
-  const world = new TroubledWorld({ rows })
+  const world = new World({ rows })
   const restore = replaceMethod(BackfillRun, 'alarm', () => {})
-  await world.start()
+  await world.createPipeline()
   expect(await world.untilProblem({ withinMs: 5 * MINUTE })).toMatchObject({ code: 'run_silent' })
   await world.advance(MINUTE)
   expect(await world.list('incidents?status=all')).toMatchObject([
@@ -90,13 +90,12 @@ test('a silent run is restarted, and has an incident while it stays silent', asy
 })
 
 test('reads that get no permit for minutes show as a stall', async () => {
-  const world = new TroubledWorld({ rows })
+  const world = new World({ rows })
   const restore = replaceMethod(AccountGate, 'acquire', (acquire, request) =>
     request.wanted.includes('customers:list') ? { granted: [], retryInMs: 5 * SECOND } : acquire(request),
   )
-  await world.start()
-  const deadline = world.clock.now + 5 * MINUTE
-  await world.until(async () => (await world.list('incidents')).length > 0 || world.clock.now > deadline)
+  await world.createPipeline()
+  await world.until(async () => (await world.list('incidents')).length > 0, { withinMs: 5 * MINUTE })
   expect((await world.pipeline()).health).toBe('degraded')
   expect(await world.list('incidents')).toMatchObject([
     { kind: 'stall', streams: expect.arrayContaining(['customers']) },
@@ -106,8 +105,8 @@ test('reads that get no permit for minutes show as a stall', async () => {
 })
 
 test('the cron trigger re-arms a pipeline whose alarm was lost', async () => {
-  const world = new TroubledWorld()
-  await world.ready()
+  const world = new World({ rows: FEW_ROWS })
+  await world.sync()
   await world.inPipeline((_, { storage }) => storage.deleteAlarm())
   world.account.create('customers', {}, { deliver: false })
   await world.advance(60 * MINUTE)
@@ -118,8 +117,8 @@ test('the cron trigger re-arms a pipeline whose alarm was lost', async () => {
 })
 
 test('an event that keeps killing the object ends as a dead letter, and the others are applied', async () => {
-  const world = new TroubledWorld()
-  await world.ready()
+  const world = new World({ rows: FEW_ROWS })
+  await world.sync()
   let stuck = false
   const restore = replaceMethod(Destination, 'write', async (write, operations, options) => {
     if (!operations.some(({ json }) => json?.includes('Poison'))) return write(operations, options)

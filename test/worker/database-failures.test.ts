@@ -1,13 +1,12 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { TroubledWorld } from '../support/recovery.ts'
-import { DESTINATIONS, HOUR, hasPostgres, MINUTE } from '../support/world.ts'
+import { DESTINATIONS, FEW_ROWS, HOUR, hasPostgres, MINUTE, World } from '../support/world.ts'
 
 /** A world whose pipeline logs in as a role of its own, to a database of its own, since the server is shared. */
 async function ownPostgres() {
   let dropBoth = async () => {}
   // Before the world's own clean-up is registered, so that it runs after it.
   onTestFinished(() => dropBoth())
-  const world = new TroubledWorld({ destination: 'postgres' })
+  const world = new World({ destination: 'postgres', rows: FEW_ROWS })
   const server = new world.postgres.constructor()
   const name = world.db.schema
   const admin = (sql) => server.query(sql.replaceAll('$name', name))
@@ -23,8 +22,13 @@ async function ownPostgres() {
     type: 'postgres',
     postgres: { url: urlAs({ username: name, password }), schema: name },
   })
-  /** A change to a role or a database reaches only new connections. */
-  const alter = (sql) => admin(`select pg_terminate_backend(pid) from pg_stat_activity where usename = '$name'; ${sql}`)
+  const disconnect = () => admin(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where usename = '$name'`)
+  /** A database in use cannot be renamed, and a change reaches only the connections that are made after it. */
+  async function alter(sql) {
+    await disconnect()
+    await admin(sql)
+    await disconnect()
+  }
   return { world, alter, destination }
 }
 
@@ -32,23 +36,23 @@ async function ownPostgres() {
 const PHASES = {
   async setup(world, options, fail) {
     await fail()
-    await world.start(options)
+    await world.createPipeline(options)
   },
   async backfill(world, options, fail) {
     const hold = world.stripe.hold(/customers|products/)
-    await world.start(options)
+    await world.createPipeline(options)
     await world.until(async () => hold.waiting > 0)
     await fail()
     hold.release()
   },
   async events(world, options, fail) {
-    await world.ready(options)
+    await world.sync(options)
     await fail()
     world.account.create('customers')
     await world.stripe.deliver()
   },
   async reconcile(world, options, fail) {
-    await world.ready(options)
+    await world.sync(options)
     await fail()
     world.account.create('customers', {}, { emit: false })
     await world.post('reconcile')
@@ -100,14 +104,12 @@ describe.runIf(hasPostgres)('Postgres', () => {
         { kind: isOutage ? 'outage' : 'parked', status: 'open' },
       ])
       await alter(mends)
-      // For half a second of real time the driver repeats a failed dial's error, and a stepped hour can take less.
-      await world.db.query('select pg_sleep(0.7)')
       await expectRecovered(world, HOUR + 6 * MINUTE)
     })
 
     test('does not keep a deleted pipeline', async () => {
       const { world, alter, destination } = await ownPostgres()
-      await world.ready({ destination: destination() })
+      await world.sync({ destination: destination() })
       await alter(breaks)
       await world.api.ok('DELETE', '/pipelines/main')
       await world.untilGone({ withinMs: MINUTE })
@@ -127,30 +129,47 @@ describe.runIf(hasPostgres)('Postgres', () => {
   })
 
   /** Has the next write to customers run `statement` first. */
-  async function onNextWrite(statement) {
+  async function onNextWrite(statement, layerFor) {
     const { world, destination } = await ownPostgres()
     await PHASES.events(world, { destination: destination() }, async () => {
       await world.db.query(`create sequence writes; grant all on writes to public;
         create function trip() returns trigger language plpgsql as $$ begin
           if nextval('writes') = 1 then ${statement}; end if; return new; end $$;
         create trigger trip before insert on customers for each row execute function trip()`)
-      // A database's hang takes real time, so the deadlines are shortened.
-      if (statement.includes('pg_sleep')) world.clock.realTimeoutMs = 1000
+      if (layerFor) world.addLayer(layerFor(world))
     })
     return world
+  }
+
+  async function expectRetried(world, message) {
+    const error = await world.until(async () => (await world.list('errors')).find(({ stream }) => stream))
+    expect(error).toMatchObject({ failure_type: 'transient_error', message: expect.stringMatching(message) })
+    await expectRecovered(world, MINUTE)
+    expect(await world.list('incidents?status=all')).toEqual([])
   }
 
   test.each([
     ['is cut off', 'perform pg_terminate_backend(pg_backend_pid())', /terminating connection|CONNECTION_CLOSED/],
     ['deadlocks', 'raise deadlock_detected', /deadlock/],
-    ['hangs', 'perform pg_sleep(600)', /No answer within 30 s/],
   ])('a write that %s costs a retry', async (_, statement, message) => {
-    const world = await onNextWrite(statement)
-    const error = await world.until(async () => (await world.list('errors')).find(({ stream }) => stream))
-    world.clock.realTimeoutMs = undefined
-    expect(error).toMatchObject({ failure_type: 'transient_error', message: expect.stringMatching(message) })
-    await expectRecovered(world, MINUTE)
-    expect(await world.list('incidents?status=all')).toEqual([])
+    await expectRetried(await onNextWrite(statement), message)
+  })
+
+  test('a write that hangs costs a retry', async () => {
+    let deadline = null
+    const world = await onNextWrite('perform pg_sleep(600)', ({ clock }) => ({
+      around({ statements }, proceed) {
+        if (statements?.some(({ sql }) => sql.includes('insert into "customers"'))) deadline = clock.newestDeadline
+        return proceed()
+      },
+    }))
+    const asleep = `select pid from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`
+    const { pid } = await world.until(async () => (await world.db.query(asleep))[0])
+    world.clock.moveTo(deadline.at)
+    await world.inPipeline(() => deadline.expire())
+    // The statement keeps its locks until its own timeout, which is in real time.
+    await world.db.query(`select pg_terminate_backend(${pid}, 5000)`)
+    await expectRetried(world, /No answer within 30 s/)
   })
 
   test('a full database parks the pipeline', async () => {
@@ -195,8 +214,8 @@ describe.runIf(hasPostgres)('Postgres', () => {
   })
 
   test('a constraint makes a dead letter that names the field', async () => {
-    const world = new TroubledWorld({ destination: 'postgres', rows: { customers: 0 } })
-    await world.ready()
+    const world = new World({ destination: 'postgres', rows: { customers: 0 } })
+    await world.sync()
     await world.db.query('alter table customers alter email set not null')
     await world.change((account) => account.create('customers', { email: null }))
     expect(await world.list('dead-letters')).toMatchObject([{ field: 'email', error: { failure_type: 'data_error' } }])
@@ -207,7 +226,7 @@ describe.each(DESTINATIONS)('on %s', (destination) => {
   test.each(['backfill', 'events', 'reconcile'])(
     'a table dropped during %s parks its stream, and is made and filled again',
     async (phase) => {
-      const world = new TroubledWorld({ destination })
+      const world = new World({ destination, rows: FEW_ROWS })
       await PHASES[phase](world, {}, () => world.db.query('drop table customers'))
       expect(await world.untilProblem()).toMatchObject({
         failure_type: 'config_error',
@@ -223,10 +242,10 @@ describe.each(DESTINATIONS)('on %s', (destination) => {
   )
 
   test('a table that is not ours is left alone, and parks its stream until it is out of the way', async () => {
-    const world = new TroubledWorld({ destination })
+    const world = new World({ destination, rows: FEW_ROWS })
     if (destination === 'postgres') await world.db.query(`create schema ${world.db.schema}`)
     await world.db.query(`create table customers as select 'theirs' as id`)
-    expect(await world.ready()).toMatchObject({ health: 'degraded', problems: [{ code: 'table_not_ours' }] })
+    expect(await world.sync()).toMatchObject({ health: 'degraded', problems: [{ code: 'table_not_ours' }] })
     await world.change((account) => account.create('customers'))
     await world.advance(HOUR + MINUTE)
     expect(await world.db.rows('customers')).toEqual([{ id: 'theirs' }])
@@ -236,7 +255,7 @@ describe.each(DESTINATIONS)('on %s', (destination) => {
   })
 
   test("Perennial's own tables are made again if they are dropped", async () => {
-    const world = new TroubledWorld({ destination })
+    const world = new World({ destination, rows: FEW_ROWS })
     await PHASES.events(world, {}, () => world.db.query('drop table _deleted_objects'))
     expect(await world.untilProblem()).toMatchObject({ code: 'table_missing' })
     await world.post('signals/config_updated')

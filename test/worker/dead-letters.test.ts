@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { populate } from '../fake-stripe/index.ts'
-import { TroubledWorld } from '../support/recovery.ts'
-import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND } from '../support/world.ts'
+import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
 const INVOICES = { invoices: 1, invoice_line_items: 0 }
 
@@ -12,9 +11,9 @@ const nameOf = async (world, id) => (await world.db.objects('customers')).find((
 
 /** A ready pipeline whose customers table has just rejected one new row and taken another. */
 async function withLetter(destination = 'd1') {
-  const world = new TroubledWorld({ destination, rows: { customers: 2 } })
-  await world.ready()
-  const allow = await world.reject('customers', 'Unwanted')
+  const world = new World({ destination, rows: { customers: 2 } })
+  await world.sync()
+  const allow = await world.db.reject('customers', 'Unwanted')
   const [bad] = await world.change((account) =>
     ['Unwanted', 'Fine'].map((name) => account.create('customers', { name })),
   )
@@ -44,10 +43,10 @@ describe.each(DESTINATIONS)('on %s', (destination) => {
   })
 
   test.each(['retry', 'replace'])('"%s" does not overwrite a newer row', async (action) => {
-    const world = new TroubledWorld({ destination, rows: { customers: 1 } })
-    await world.ready()
+    const world = new World({ destination, rows: { customers: 1 } })
+    await world.sync()
     const [id] = world.account.ids('customers')
-    const allow = await world.reject('customers', 'Unwanted')
+    const allow = await world.db.reject('customers', 'Unwanted')
     await world.advance(3 * SECOND)
     const old = world.account.update('customers', id, { name: 'Unwanted' }, { lagMs: HOUR })
     const late = world.stripe.outbox.splice(0)
@@ -60,27 +59,30 @@ describe.each(DESTINATIONS)('on %s', (destination) => {
   })
 
   test('in a backfill the rest of the page lands, and a reconcile that can write the row closes its letter', async () => {
-    const world = new TroubledWorld({ destination, rows: { customers: 0 } })
-    await world.ready()
+    const world = new World({ destination, rows: { customers: 0 } })
+    await world.sync()
     await world.api.ok('DELETE', '/pipelines/main')
     await world.untilGone()
-    const allow = await world.reject('customers', 'Unwanted')
+    const allow = await world.db.reject('customers', 'Unwanted')
     populate(world.account, { customers: 30 })
     world.account.update('customers', world.account.ids('customers')[7], { name: 'Unwanted' })
-    expect(await world.ready()).toMatchObject({ health: 'degraded', open_dead_letters: 1 })
+    expect(await world.sync()).toMatchObject({ health: 'degraded', open_dead_letters: 1 })
     expect(await world.db.count('customers')).toBe(29)
+    await world.later()
     await world.reconcile()
     expect(await world.list('dead-letters?status=all')).toMatchObject([{ status: 'open' }])
     await allow()
+    await world.later()
     expect((await world.reconcile()).drift).toEqual({ missing: 1, stale: 0, extra: 0 })
     expect((await letter(world)).history.at(-1)).toMatchObject({ actor: 'perennial', action: 'closed' })
   })
 
   test('a table that rejects a whole page is one parked stream', async () => {
-    const world = new TroubledWorld({ destination, rows: { customers: 0, products: 1 } })
-    await world.ready()
-    const allow = await world.reject('customers')
+    const world = new World({ destination, rows: { customers: 0, products: 1 } })
+    await world.sync()
+    const allow = await world.db.reject('customers')
     populate(world.account, { customers: 25 })
+    await world.later()
     await world.reconcile()
     expect(await world.pipeline()).toMatchObject({ status: 'ready', health: 'degraded', open_dead_letters: 0 })
     expect((await world.stream('customers')).error).toMatchObject({
@@ -199,13 +201,13 @@ describe('each kind of letter', () => {
   /** Each makes one letter, removes its cause, and gives its operation. */
   const KINDS = {
     async 'a rejected deletion'(world) {
-      const allow = await world.reject('invoices', '', 'delete')
+      const allow = await world.db.reject('invoices', '', 'delete')
       await world.change((account) => account.delete('invoices', account.ids('invoices')[0]))
       await allow()
       return 'delete'
     },
     async 'a child row'(world, count = 2) {
-      const allow = await world.reject('invoice_line_items', 'Unwanted')
+      const allow = await world.db.reject('invoice_line_items', 'Unwanted')
       await changeLines(world, lines(count))
       await allow()
       return 'put'
@@ -222,7 +224,7 @@ describe('each kind of letter', () => {
       return 'put'
     },
     async 'a set of children that could not be cleared'(world) {
-      const allow = await world.reject('invoice_line_items', '', 'delete')
+      const allow = await world.db.reject('invoice_line_items', '', 'delete')
       await changeLines(world, 2)
       await allow()
       return 'prune'
@@ -230,8 +232,8 @@ describe('each kind of letter', () => {
   }
 
   async function withKind(kind) {
-    const world = new TroubledWorld({ rows: INVOICES })
-    await world.ready()
+    const world = new World({ rows: INVOICES })
+    await world.sync()
     const operation = await KINDS[kind](world)
     expect(await world.list('dead-letters')).toMatchObject([{ operation }])
     return world
@@ -262,13 +264,14 @@ describe('each kind of letter', () => {
 
   test('a reconcile closes a set of children', async () => {
     const world = await withKind('a set of children that could not be cleared')
+    await world.later()
     await world.reconcile()
     await expectRepaired(world)
   })
 
   test('an object that Stripe will not give, while its stream works, has no payload and is refetched', async () => {
-    const world = new TroubledWorld({ rows: { prices: 1 } })
-    await world.ready()
+    const world = new World({ rows: { prices: 1 } })
+    await world.sync()
     const { id } = world.account.create('prices')
     const mend = world.stripe.fail(`/v1/prices/${id}`, { status: 500 })
     for (let changes = 0; changes < 40 && (await world.list('dead-letters')).length === 0; changes++)
@@ -286,9 +289,9 @@ test.each([
   ['invoices', INVOICES],
   ['invoice_line_items', INVOICES],
 ])('when %s rejects a trickle of rows the stream parks, and a probe finds it mended', async (table, rows) => {
-  const world = new TroubledWorld({ rows })
-  await world.ready()
-  const allow = await world.reject(table)
+  const world = new World({ rows })
+  await world.sync()
+  const allow = await world.db.reject(table)
   const [stream] = world.streams
   for (let events = 0; events < 23; events++) {
     world.account.create(stream, stream === 'invoices' ? { lines: 1 } : {})

@@ -269,11 +269,7 @@ describe.each(DESTINATIONS)('%s', (kind) => {
 
     test('a rejected row does not hold back the rest of its batch', async () => {
       const { db, write, ids } = await open(kind, ['customers'])
-      await db.query(
-        kind === 'd1'
-          ? `create trigger refuse before insert on customers when new.id = 'cus_2' begin select raise(abort, 'no'); end`
-          : `alter table customers add check (id <> 'cus_2')`,
-      )
+      await db.reject('customers', 'cus_2')
       const { rejections } = await write([1, 2, 3, 4].map((n) => customer(`cus_${n}`, 1)))
       expect(rejections).toMatchObject([{ operation: { id: 'cus_2' }, failure: { failure_type: 'data_error' } }])
       expect(await ids('customers')).toEqual(['cus_1', 'cus_3', 'cus_4'])

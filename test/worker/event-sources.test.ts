@@ -1,7 +1,6 @@
 // How events reach a pipeline: its endpoint, the user's own, and polling.
 import { describe, expect, test } from 'vitest'
 import { API_VERSION, addEndpoint, endpointsOf, FAULTS, populate } from '../fake-stripe/index.ts'
-import { catchUp, patch, readsDuring, runsOf, syncWithoutWebhooks } from '../support/sync-actions.ts'
 import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
 
 const HOOK_URL = `${WORKER_ORIGIN}/webhooks/main`
@@ -16,6 +15,20 @@ async function expectWebhooksToWork(world) {
   await world.expectExact(streams)
 }
 
+async function loseAnswer(world) {
+  world.stripe.fail(isCreation, { ...FAULTS.reset, afterEffect: true }, { times: 1 })
+  await world.createPipeline({ streams })
+}
+
+async function crashBeforeAnswer(world) {
+  const hold = world.stripe.hold(isCreation, { afterEffect: true })
+  await world.createPipeline({ streams })
+  await world.until(() => hold.waiting > 0)
+  expect(endpointsOf(world.account)).toHaveLength(1)
+  await world.abort()
+  hold.release()
+}
+
 describe('the endpoint', () => {
   test('is registered with our API version, and teardown removes only ours', async () => {
     const world = new World({ account: { apiVersion: '2020-08-27' } })
@@ -23,10 +36,10 @@ describe('the endpoint', () => {
     await world.sync({ streams })
     expect(endpointsOf(world.account)).toMatchObject([{ id: theirs.id }, { url: HOOK_URL, api_version: API_VERSION }])
     world.account.update('webhook_endpoints', theirs.id, { url: HOOK_URL, status: 'disabled' })
-    expect(await readsDuring(world, () => expectWebhooksToWork(world))).toEqual([])
+    expect(await world.readsDuring(() => expectWebhooksToWork(world))).toEqual([])
 
     await world.api.ok('DELETE', '/pipelines/main')
-    await world.until(async () => (await world.api.get('/pipelines/main')).status === 404)
+    await world.untilGone()
     expect(endpointsOf(world.account)).toMatchObject([{ id: theirs.id }])
   })
 
@@ -54,15 +67,12 @@ describe('the endpoint', () => {
     await expectWebhooksToWork(world)
   })
 
-  test.each(['the answer is lost', 'the pipeline crashes'])('is there once, when %s as it is made', async (what) => {
+  test.each([
+    ['the answer is lost', loseAnswer],
+    ['the pipeline crashes', crashBeforeAnswer],
+  ])('is there once, when %s as it is made', async (_, createAndFail) => {
     const world = new World()
-    const crashes = what === 'the pipeline crashes'
-    world.stripe.fail(isCreation, { ...(crashes ? { cutOff: true } : FAULTS.reset), afterEffect: true }, { times: 1 })
-    world.stripe.latencyMs = 4 * SECOND
-    await world.createPipeline({ streams })
-    await world.until(() => endpointsOf(world.account).length === 1)
-    if (crashes) await world.abort()
-    world.stripe.latencyMs = 0
+    await createAndFail(world)
     await world.untilStatus('ready')
     await world.advance(MINUTE)
     expect([world.stripe.requestsTo(isCreation).length, endpointsOf(world.account).length]).toEqual([2, 1])
@@ -72,7 +82,7 @@ describe('the endpoint', () => {
   test('follows a new webhook_url', async () => {
     const world = new World()
     await world.sync({ streams })
-    await patch(world, { source: { stripe: { webhook_url: `${HOOK_URL}?moved` } } })
+    await world.reconfigure({ source: { stripe: { webhook_url: `${HOOK_URL}?moved` } } })
     expect(endpointsOf(world.account)).toMatchObject([{ url: `${HOOK_URL}?moved` }])
     await expectWebhooksToWork(world)
   })
@@ -88,7 +98,7 @@ describe('the endpoint', () => {
     }
     for (const secret of ['whsec_old', 'whsec_new', ['whsec_unknown', 'whsec_new']])
       expect(await send(secret)).toBe(200)
-    await patch(world, { source: { stripe: { webhook_secret: 'whsec_new' } } })
+    await world.reconfigure({ source: { stripe: { webhook_secret: 'whsec_new' } } })
     expect([await send('whsec_old'), await send('whsec_new')]).toEqual([400, 200])
     await world.settle()
     expect(await world.db.count('customers')).toBe(4)
@@ -99,13 +109,13 @@ describe.each(DESTINATIONS)('%s', (destination) => {
   test('an acknowledged event survives a pause and a crash', async () => {
     const world = new World({ destination })
     await world.sync({ streams })
-    await patch(world, { desired_status: 'paused' })
+    await world.reconfigure({ desired_status: 'paused' })
     await world.advance(MINUTE)
     world.account.create('customers', {}, { lagMs: DAY })
     expect(await world.deliver()).toMatchObject([{ status: 200 }])
     await world.abort()
     expect(await world.db.count('customers')).toBe(0)
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     await world.expectExact(streams)
   })
 
@@ -113,7 +123,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const world = new World({ destination, stripe: { skewMs: minutes * MINUTE } })
     const { account } = world
     populate(account, { customers: 2 })
-    await syncWithoutWebhooks(world, { streams })
+    await world.syncWithoutWebhooks({ streams })
     for (const name of ['a', 'b']) account.update('customers', account.ids('customers')[0], { name })
     account.delete('customers', account.ids('customers')[1])
     for (let n = 0; n < 220; n++) account.create('customers')
@@ -124,7 +134,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
   test('an event that shows up late in the list is not skipped, however many came after it', async () => {
     const world = new World({ destination })
     const { account } = world
-    await syncWithoutWebhooks(world, { streams })
+    await world.syncWithoutWebhooks({ streams })
     await world.advance(10 * SECOND)
     for (const minutes of [2, 40]) account.create('customers', {}, { lagMs: minutes * MINUTE })
     await world.advance(10 * SECOND)
@@ -139,7 +149,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
 describe('polling', () => {
   test('slows down while nothing happens, and a catch-up does not wait for it', async () => {
     const world = new World()
-    await syncWithoutWebhooks(world, { streams })
+    await world.syncWithoutWebhooks({ streams })
     const pollsIn = async (ms) => {
       const before = world.stripe.requestsTo('/v1/events').length
       await world.advance(ms)
@@ -148,19 +158,19 @@ describe('polling', () => {
     await world.advance(2 * HOUR)
     expect(await pollsIn(HOUR)).toBeLessThanOrEqual(4)
     world.account.create('customers')
-    await catchUp(world)
+    await world.catchUp()
     await world.expectExact(streams)
     expect(await pollsIn(2 * MINUTE)).toBeGreaterThanOrEqual(4)
   })
 
   test('a pass that fails half way loses nothing', async () => {
     const world = new World()
-    await syncWithoutWebhooks(world, { streams })
-    await patch(world, { desired_status: 'paused' })
+    await world.syncWithoutWebhooks({ streams })
+    await world.reconfigure({ desired_status: 'paused' })
     for (let n = 0; n < 250; n++) world.account.create('customers')
     await world.advance(3 * DAY)
     const mend = world.stripe.fail(({ params }) => params.starting_after, FAULTS.serverError)
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     expect(await world.db.count('customers')).toBe(100)
     await world.abort()
     mend()
@@ -173,19 +183,19 @@ describe('polling', () => {
     [29, ['reconcile', 'backfill']],
   ])('after a gap of %d days the runs are %j', async (days, kinds) => {
     const world = new World()
-    await syncWithoutWebhooks(world, { streams, reconcile: { interval_hours: 8760 } })
-    await patch(world, { desired_status: 'paused' })
+    await world.syncWithoutWebhooks({ streams, reconcile: { interval_hours: 8760 } })
+    await world.reconfigure({ desired_status: 'paused' })
     world.account.create('customers')
     await world.advance(days * DAY)
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     await world.advance(MINUTE)
     await world.expectExact(streams)
-    expect((await runsOf(world)).map(({ kind }) => kind)).toEqual(kinds)
+    expect((await world.list('runs')).map(({ kind }) => kind)).toEqual(kinds)
   })
 
   test("a gap is judged by Stripe's clock, though ours shows none", async () => {
     const world = new World()
-    await syncWithoutWebhooks(world, { streams })
+    await world.syncWithoutWebhooks({ streams })
     world.account.create('customers')
     world.stripe.skewMs += 40 * DAY
     await world.advance(MINUTE)

@@ -2,13 +2,11 @@
 import { describe, expect, test } from 'vitest'
 import { EVENT_TYPES, STREAMS, streamNamed } from '../../src/stripe/catalog/index.ts'
 import { SIDE_EFFECTS } from '../../src/stripe/catalog/side-effects.ts'
-import { OPTIONAL_PRODUCTS } from '../fake-stripe/index.ts'
-import { catchUp, reconcile } from '../support/sync-actions.ts'
+import { OPTIONAL_PRODUCTS, SILENTLY } from '../fake-stripe/index.ts'
 import { DESTINATIONS, SECOND, World } from '../support/world.ts'
 
 const NAMES = STREAMS.map(({ name }) => name)
 const PARENTS_FIRST = STREAMS.toSorted((a, b) => !!a.parent - !!b.parent)
-const SILENTLY = { emit: false }
 
 /** Sends the event by which the catalog says that a change to this row becomes known, if it names one. */
 function announce(account, { name, events, parent }, id, options) {
@@ -43,10 +41,10 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       announce(account, stream, id, { apiVersion: '2020-08-27', deliver: false })
       announce(account, stream, create(stream).id, { deliver: false })
     }
-    await catchUp(world)
+    await world.catchUp()
     await world.expectExact(NAMES)
 
-    expect((await reconcile(world)).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
+    expect((await world.reconcile()).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
     expect(world.stripe.requests.filter(({ status }) => status !== 200)).toEqual([])
   }, 180_000)
 })

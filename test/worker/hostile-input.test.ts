@@ -39,8 +39,7 @@ async function busyWorld() {
   populate(world.account, { customers: 3 })
   const alerts = { channels: [{ type: 'slack', url: world.alerts.url() }] }
   await world.sync({ streams, alerts })
-  await world.d1.query(`create trigger refuse before insert on customers when new.id = 'cus_bad'
-    begin select raise(abort, 'refused'); end`)
+  const accept = await world.db.reject('customers', 'cus_bad')
   world.account.create('customers', { id: 'cus_bad' })
   await world.deliver()
   const [letter] = (await api.ok('GET', '/pipelines/main/dead-letters')).data
@@ -78,7 +77,7 @@ async function busyWorld() {
     const body = requestBody && (bodies[operationId] ?? { reason: 'Why' })
     return { params: { ...params, name: names[operationId] ?? params.name }, query: {}, body }
   }
-  return { world, tokens, validRequest }
+  return { world, accept, tokens, validRequest }
 }
 
 function send({ method, path }, { params, query, body }, token) {
@@ -170,7 +169,7 @@ describe('every route in the OpenAPI document', () => {
   })
 
   test('answers odd values in every parameter and field without a 500, and loses nothing', async () => {
-    const { world, tokens, validRequest } = await busyWorld()
+    const { world, accept, tokens, validRequest } = await busyWorld()
     const byDeleteLast = (a, b) => (a.method === 'DELETE') - (b.method === 'DELETE')
     const all = (await privateRoutes()).sort(byDeleteLast)
     const statuses = []
@@ -187,7 +186,7 @@ describe('every route in the OpenAPI document', () => {
     expect(statuses.length).toBeGreaterThan(2000)
     expect([...new Set(statuses)].sort()).toEqual([200, 201, 202, 400, 404, 409])
 
-    await world.d1.query('drop trigger refuse')
+    await accept()
     world.account.update('customers', 'cus_bad', { name: 'Taken now' })
     await api.ok('POST', '/pipelines/main/catch-up')
     await world.advance(MINUTE)

@@ -2,8 +2,7 @@ import { Webhook } from 'standardwebhooks'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { FAULTS } from '../fake-stripe/index.ts'
-import { TroubledWorld } from '../support/recovery.ts'
-import { DAY, HOUR, MINUTE, SECOND, WORKER_ORIGIN } from '../support/world.ts'
+import { DAY, FEW_ROWS, HOUR, MINUTE, SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
 
 const PAGERDUTY = 'https://events.pagerduty.com'
 const ROUTING_KEY = 'a'.repeat(32)
@@ -66,8 +65,8 @@ async function park(world, fault = { status: 401 }) {
 }
 
 async function alerting(alerts = (world) => ({ channels: [world.channel()] }), options = {}) {
-  const world = new TroubledWorld(options)
-  await world.ready({ alerts: alerts(world) })
+  const world = new World({ rows: FEW_ROWS, ...options })
+  await world.sync({ alerts: alerts(world) })
   return world
 }
 
@@ -85,7 +84,7 @@ describe('an incident opens once, and closes itself', () => {
       'high',
       /^ch_\w+ \(12\.34 USD\) is missing or out of date in charges since .*, and 1 more/,
       async (world) => {
-        const allow = await world.reject('charges')
+        const allow = await world.db.reject('charges')
         for (const amount of [1234, 1])
           await world.change((account) => account.create('charges', { amount, currency: 'usd' }))
         return () =>
@@ -99,8 +98,9 @@ describe('an incident opens once, and closes itself', () => {
       /^products differed from Stripe/,
       async (world) => {
         await world.db.query('delete from products')
+        await world.later()
         await world.reconcile()
-        return () => world.reconcile()
+        return () => world.later().then(() => world.reconcile())
       },
     ],
   }
@@ -151,8 +151,8 @@ test.each([
   [true, ['products'], 'medium'],
   [false, ['charges'], 'medium'],
 ])('with livemode %s, %j parked by one cause are one %s incident', async (livemode, denied, severity) => {
-  const world = new TroubledWorld({ rows: { charges: 1, products: 1, customers: 1 }, account: { livemode } })
-  await world.ready({ stripe: { api_key: world.account.addKey({ denied }) } })
+  const world = new World({ rows: { charges: 1, products: 1, customers: 1 }, account: { livemode } })
+  await world.sync({ stripe: { api_key: world.account.addKey({ denied }) } })
   expect(await world.list('incidents?status=all')).toMatchObject([{ severity, streams: denied }])
 })
 
@@ -289,6 +289,7 @@ describe('the record', () => {
   test('/metrics has lag, inbox depth, errors by type, reads and drift', async () => {
     const world = await alerting()
     await world.db.query('delete from products')
+    await world.later()
     await world.reconcile()
     await park(world)
     await world.change((account) => account.create('customers'))

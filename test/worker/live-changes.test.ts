@@ -1,11 +1,9 @@
 // Changes after the backfill: each kind of fault that leaves a copy wrong, and each way that a change becomes known.
 import { describe, expect, test } from 'vitest'
-import { OPTIONAL_PRODUCTS, populate } from '../fake-stripe/index.ts'
-import { catchUp, readsDuring } from '../support/sync-actions.ts'
+import { OPTIONAL_PRODUCTS, populate, SILENTLY } from '../fake-stripe/index.ts'
 import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
 const OLD_VERSION = '2020-08-27'
-const SILENTLY = { emit: false }
 
 describe.each(DESTINATIONS)('%s', (destination) => {
   /** A pipeline that is ready, with `counts` copied. `expectExact` also wants it free of errors. */
@@ -38,8 +36,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       for (const name of ['a', 'b', 'c']) {
         for (const id of account.ids('customers')) account.update('customers', id, { name })
       }
-      const keyed = [...stripe.outbox, ...stripe.outbox.splice(0, 9)].map((each) => [stripe.random.next(), each])
-      stripe.outbox = keyed.sort(([a], [b]) => a - b).map(([, each]) => each)
+      stripe.outbox = stripe.random.shuffle([...stripe.outbox, ...stripe.outbox.slice(0, 9)])
       await world.deliver()
       await expectExact()
     })
@@ -79,13 +76,14 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     test('a read that was overtaken by a change does not win', async () => {
       const { world, account, stripe, expectExact } = await synced(['prices'], { prices: 1 })
       const [id] = account.ids('prices')
-      stripe.latencyMs = 40 * SECOND
+      const hold = stripe.hold('/v1/prices/{id}', { afterEffect: true })
       account.update('prices', id, { nickname: 'first' })
       await stripe.deliver()
-      await world.until(() => stripe.requestsTo('/v1/prices/{id}').length > 0)
-      stripe.latencyMs = 0
+      await world.until(() => hold.waiting > 0)
       account.update('prices', id, { nickname: 'second' })
-      await world.deliver()
+      await stripe.deliver()
+      world.clock.moveTo(world.clock.now + 10 * SECOND)
+      hold.release()
       await world.advance(MINUTE)
       await expectExact()
     })
@@ -95,7 +93,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     test('ordinary customer, charge and invoice events cost no read', async () => {
       const streams = ['customers', 'tax_ids', 'customer_sources', 'charges', 'invoice_line_items']
       const { world, account, later, expectExact } = await synced(streams, { customers: 5, charges: 1 })
-      const reads = await readsDuring(world, async () => {
+      const reads = await world.readsDuring(async () => {
         for (const id of account.ids('customers')) account.update('customers', id, { name: 'changed' })
         account.update('charges', account.ids('charges')[0], { description: 'changed' })
         account.create('charges')
@@ -105,7 +103,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
         await later()
         account.delete('customers', id)
         await world.deliver()
-        await catchUp(world)
+        await world.catchUp()
       })
       expect(reads).toEqual([])
       await expectExact()
@@ -131,7 +129,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
         for (const id of account.ids(name)) account.update(name, id, { metadata: { changed: 'yes' } })
       }
       await world.deliver()
-      await catchUp(world)
+      await world.catchUp()
       await expectExact()
       expect(await db.query('select id from prices where tiers is not null')).toHaveLength(1)
     })
@@ -149,7 +147,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       account.create('invoices', { status: 'new_status', total: undefined, new_field: { a: [1] }, lines: 1 })
       await world.deliver()
       expect(stripe.outbox).toEqual([])
-      await catchUp(world)
+      await world.catchUp()
       await expectExact()
     })
   })
@@ -225,7 +223,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       await expectExact()
 
       await world.advance(DAY + HOUR)
-      await catchUp(world)
+      await world.catchUp()
       account.update('balance_transactions', id, { status: 'available' })
       account.create('balance_transactions')
       await world.advance(DAY + HOUR)
@@ -254,7 +252,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
         for (const id of account.ids(name)) account.update(name, id, change, SILENTLY)
       }
       account.create('checkout_sessions', { status: 'open', line_items: 12 }, SILENTLY)
-      await catchUp(world)
+      await world.catchUp()
       await world.expectExact([...streams, 'checkout_sessions'])
     })
 
@@ -272,7 +270,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       await world.deliver()
       await world.advance(2 * MINUTE)
       await world.expectExact(['customers', 'charges'])
-      await catchUp(world)
+      await world.catchUp()
       await expectExact()
     })
 

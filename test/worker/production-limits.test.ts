@@ -5,7 +5,7 @@ import { openPostgres } from '../../src/destinations/postgres.ts'
 import { PLATFORM } from '../../src/limits.ts'
 import { populate } from '../fake-stripe/index.ts'
 import { inWorker } from '../support/invocations.ts'
-import { replaceMethod } from '../support/recovery.ts'
+import { replaceMethod } from '../support/replace-method.ts'
 import { DESTINATIONS, hasPostgres, World } from '../support/world.ts'
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, work))
@@ -102,8 +102,7 @@ describe.each(DESTINATIONS)('within the limits, on %s', (destination) => {
     await world.expectExact(['products'])
 
     for (const id of ids) world.account.update('products', id, notes(90_001), { deliver: false })
-    await world.api.ok('POST', '/pipelines/main/catch-up')
-    await world.settle()
+    await world.catchUp()
     await world.expectExact(['products'])
   })
 

@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { populate } from '../fake-stripe/index.ts'
-import { catchUp, patch, readsDuring, reconcile, runsOf, syncWithoutWebhooks } from '../support/sync-actions.ts'
+import { populate, SILENTLY } from '../fake-stripe/index.ts'
 import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
-const SILENTLY = { emit: false }
 const NO_DRIFT = { missing: 0, stale: 0, extra: 0 }
 const INVOICES = ['invoices', 'invoice_line_items']
 
@@ -28,7 +26,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     account.update('invoices', account.ids('invoices')[0], { lines: 12 }, SILENTLY)
     account.delete('invoices', account.ids('invoices')[1], SILENTLY)
 
-    const run = await reconcile(world)
+    const run = await world.reconcile()
     await world.expectExact(['customers', ...INVOICES])
     expect(Object.fromEntries(run.streams.map(({ name, drift }) => [name, drift]))).toEqual({
       customers: { missing: 12, stale: 2, extra: 1 },
@@ -42,7 +40,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
 
     const before = await db.rows('customers')
     await world.advance(MINUTE)
-    expect((await reconcile(world)).drift).toEqual(NO_DRIFT)
+    expect((await world.reconcile()).drift).toEqual(NO_DRIFT)
     expect(await db.rows('customers')).toEqual(before)
   })
 
@@ -58,7 +56,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       account.delete(name, account.ids(name).at(-1), SILENTLY)
       account.update(name, account.ids(name).at(-1), { description: 'changed' }, SILENTLY)
     }
-    expect((await reconcile(world)).drift).toEqual({ missing: 0, stale: 3, extra: 3 })
+    expect((await world.reconcile()).drift).toEqual({ missing: 0, stale: 3, extra: 3 })
     await world.expectExact(streams)
   })
 
@@ -67,9 +65,9 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const { id } = world.account.create('prices', {}, { unlisted: true })
     await world.deliver()
     await world.advance(5 * SECOND)
-    expect((await reconcile(world)).drift).toEqual(NO_DRIFT)
+    expect((await world.reconcile()).drift).toEqual(NO_DRIFT)
     world.account.update('prices', id, { nickname: 'inline' }, SILENTLY)
-    expect((await reconcile(world)).drift).toEqual({ ...NO_DRIFT, stale: 1 })
+    expect((await world.reconcile()).drift).toEqual({ ...NO_DRIFT, stale: 1 })
     expect(await world.db.query(`select nickname from prices where id = '${id}'`)).toEqual([{ nickname: 'inline' }])
   })
 
@@ -79,7 +77,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     world.account.update('customers', id, { name: 'for a moment' }, { lagMs: DAY })
     await world.advance(5 * SECOND)
     world.account.update('customers', id, { name }, SILENTLY)
-    expect((await reconcile(world)).drift).toEqual(NO_DRIFT)
+    expect((await world.reconcile()).drift).toEqual(NO_DRIFT)
     expect(await world.deliver()).toMatchObject([{ status: 200 }])
     await world.expectExact(['customers'])
   })
@@ -87,13 +85,16 @@ describe.each(DESTINATIONS)('%s', (destination) => {
   test('one that is asked for reads only its streams, and waits behind a run that is going', async () => {
     const world = new World({ destination, stripe: { latencyMs: SECOND } })
     populate(world.account, { customers: 150, products: 1 })
+    const hold = world.stripe.hold('/v1/customers')
     await world.createPipeline({ streams: ['customers', 'products'] })
-    await world.untilStatus('backfill')
-    await world.until(() => world.stripe.requestsTo('/v1/customers').length > 0)
-    const run = await reconcile(world, { streams: [{ name: 'products' }] })
-    const [, backfill] = await runsOf(world)
+    await world.until(() => hold.waiting > 0)
+    expect((await world.pipeline()).status).toBe('backfill')
+    const { id } = await world.post('reconcile', { streams: [{ name: 'products' }] })
+    hold.release()
+    const run = await world.untilCompleted(id)
+    const [, backfill] = await world.list('runs')
     expect(Date.parse(run.started_at)).toBeGreaterThanOrEqual(Date.parse(backfill.finished_at))
-    const reads = await readsDuring(world, () => reconcile(world, { streams: [{ name: 'products' }] }))
+    const reads = await world.readsDuring(() => world.reconcile({ streams: [{ name: 'products' }] }))
     expect(reads).toEqual(['/v1/products'])
   })
 
@@ -105,7 +106,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     account.delete('invoices', announced)
     account.delete('invoices', silent, SILENTLY)
     await world.deliver()
-    await reconcile(world)
+    await world.reconcile()
     expect(await db.objects('_deleted_objects', account.id)).toEqual(lastStates)
     await world.expectExact(INVOICES)
   })
@@ -118,7 +119,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const status = () => world.db.query('select * from _sync_status order by stream')
     const ageOf = (seconds) => stripe.seconds() - Number(seconds)
     await world.advance(10 * MINUTE)
-    await catchUp(world)
+    await world.catchUp()
     const [charges, customers] = await status()
     expect(charges).toMatchObject({ status: 'error', complete_through: null, verified_at: null })
     expect(charges.blocked_by).toContain('rak_charge_read')
@@ -126,9 +127,9 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     expect(ageOf(customers.complete_through)).toBeLessThan(10)
     expect(ageOf(customers.verified_at)).toBeGreaterThanOrEqual(600)
 
-    await reconcile(world, { streams: [{ name: 'customers' }] })
+    await world.reconcile({ streams: [{ name: 'customers' }] })
     expect(ageOf((await status())[1].verified_at)).toBeLessThan(10)
-    await patch(world, { desired_status: 'paused' })
+    await world.reconfigure({ desired_status: 'paused' })
     await world.advance(HOUR)
     const [, paused] = await status()
     expect(paused.blocked_by).toContain('paused')
@@ -138,13 +139,13 @@ describe.each(DESTINATIONS)('%s', (destination) => {
   test('the weekly one fires and repairs, and a pause does not reset it', async () => {
     const world = await synced(['customers'], { customers: 2 })
     world.account.delete('customers', world.account.ids('customers')[0], SILENTLY)
-    await patch(world, { desired_status: 'paused' })
+    await world.reconfigure({ desired_status: 'paused' })
     await world.advance(7 * DAY - 2 * HOUR)
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     await world.advance(HOUR)
-    expect(await runsOf(world)).toHaveLength(1)
+    expect(await world.list('runs')).toHaveLength(1)
     await world.advance(HOUR + MINUTE)
-    expect((await runsOf(world))[0]).toMatchObject({ kind: 'reconcile', status: 'completed', drift: { extra: 1 } })
+    expect((await world.list('runs'))[0]).toMatchObject({ kind: 'reconcile', status: 'completed', drift: { extra: 1 } })
     await world.expectExact(['customers'])
   })
 
@@ -153,7 +154,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const counts = { customers: 8, invoices: 4, balance_transactions: 1 }
     const world = await synced(streams, counts, { reconcile: { interval_hours: 8760 } })
     const { account, stripe } = world
-    await patch(world, { desired_status: 'paused' })
+    await world.reconfigure({ desired_status: 'paused' })
     for (let step = 0; step < 4; step++) {
       account.update('customers', account.ids('customers').at(-1 - step), { name: `step ${step}` })
       account.delete('customers', account.ids('customers')[0])
@@ -162,7 +163,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       stripe.outbox.length = 0
       await world.advance(10 * DAY)
     }
-    await patch(world, { desired_status: 'active' })
+    await world.reconfigure({ desired_status: 'active' })
     await world.advance(MINUTE)
     await world.expectExact(streams)
     expect(await world.pipeline()).toMatchObject({ status: 'ready', health: 'ok' })
@@ -173,7 +174,7 @@ test('the interval can be set', async () => {
   const world = new World()
   await world.sync({ streams: ['customers'], reconcile: { interval_hours: 2 } })
   await world.advance(5 * HOUR)
-  expect((await runsOf(world)).map(({ kind }) => kind)).toEqual(['reconcile', 'reconcile', 'backfill'])
+  expect((await world.list('runs')).map(({ kind }) => kind)).toEqual(['reconcile', 'reconcile', 'backfill'])
 })
 
 // An idle pipeline repeats itself weekly, and a whole month takes minutes to step through: VITE_IDLE_DAYS=30 does.
@@ -181,7 +182,7 @@ const IDLE_DAYS = Number(import.meta.env.VITE_IDLE_DAYS ?? 7)
 
 test.for([
   ['with', 5000, (world) => world.sync()],
-  ['without', 10_000, syncWithoutWebhooks],
+  ['without', 10_000, (world) => world.syncWithoutWebhooks()],
 ])(
   'idle %s webhooks, it makes under %d reads a month',
   { timeout: IDLE_DAYS * 30_000 },
@@ -194,7 +195,9 @@ test.for([
     const reads = world.stripe.requests.length - before
     await annotate(`${reads} reads in ${IDLE_DAYS} days`)
     expect((reads * 30) / IDLE_DAYS).toBeLessThan(allowance)
-    expect((await runsOf(world)).filter(({ kind }) => kind === 'reconcile')).toHaveLength(Math.floor(IDLE_DAYS / 7))
+    expect((await world.list('runs')).filter(({ kind }) => kind === 'reconcile')).toHaveLength(
+      Math.floor(IDLE_DAYS / 7),
+    )
     expect(await world.pipeline()).toMatchObject({ status: 'ready', health: 'ok' })
   },
 )

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { endpointsOf, FAULTS, populate } from '../fake-stripe/index.ts'
-import { DESTINATIONS, World } from '../support/world.ts'
+import { DESTINATIONS, World, withKey } from '../support/world.ts'
 
 const streams = ['customers']
-const withKey = (api_key) => ({ source: { stripe: { api_key } } })
 const namesOf = (pipeline) => pipeline.streams.map(({ name }) => name)
 
 function expectRefusal({ status, body }, expectedStatus, message) {
@@ -15,7 +14,7 @@ function expectRefusal({ status, body }, expectedStatus, message) {
 
 async function remove(world, id = 'main') {
   expect((await world.api.delete(`/pipelines/${id}`)).status).toBe(202)
-  await world.until(async () => (await world.api.get(`/pipelines/${id}`)).status === 404)
+  await world.untilGone({ id })
 }
 
 describe('creating a pipeline', () => {
@@ -190,8 +189,7 @@ describe('PATCH', () => {
       { action: 'pipeline.updated', detail: 'api_key' },
     ])
     world.account.create('customers', {}, { deliver: false })
-    await world.api.ok('POST', '/pipelines/main/catch-up')
-    await world.settle()
+    await world.catchUp()
     await world.expectExact(streams)
   })
 
@@ -222,7 +220,7 @@ describe('PATCH', () => {
       await world.untilStatus(status)
     }
     await world.api.ok('PATCH', '/pipelines/main', { desired_status: 'deleted' })
-    await world.until(async () => (await world.api.get('/pipelines/main')).status === 404)
+    await world.untilGone()
     expect((await world.api.ok('GET', '/audit')).data).toMatchObject([{ action: 'pipeline.deleted', detail: 'main' }])
   })
 })

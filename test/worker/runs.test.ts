@@ -2,14 +2,14 @@ import { describe, expect, test } from 'vitest'
 import { Progress } from '../../durable-objects/run/progress.ts'
 import { Destination } from '../../src/destinations/destination.ts'
 import { PipelineEntity } from '../../src/index.ts'
-import { replaceMethod, TroubledWorld } from '../support/recovery.ts'
-import { DAY, MINUTE, SECOND } from '../support/world.ts'
+import { replaceMethod } from '../support/replace-method.ts'
+import { DAY, MINUTE, SECOND, World } from '../support/world.ts'
 
 const codesOf = async (world) => (await world.list('errors')).map(({ code }) => code)
 
 test('the events of a long pause are applied before the overdue reconcile, and cost no reads', async () => {
-  const world = new TroubledWorld({ rows: { products: 2 }, stripe: { latencyMs: 300 } })
-  await world.ready()
+  const world = new World({ rows: { products: 2 }, stripe: { latencyMs: 300 } })
+  await world.sync()
   await world.patch({ desired_status: 'paused' })
   await world.advance(8 * DAY)
   for (const deliver of [true, false, true, false]) world.account.create('products', {}, { deliver })
@@ -26,11 +26,11 @@ test('the events of a long pause are applied before the overdue reconcile, and c
 
 describe('a run that fails by itself', () => {
   test('parks after one retry if every slice throws, and goes on after a deploy', async () => {
-    const world = new TroubledWorld({ rows: { products: 2 } })
+    const world = new World({ rows: { products: 2 } })
     const mend = replaceMethod(Progress, 'advance', () => {
       throw new TypeError('A bug')
     })
-    await world.start()
+    await world.createPipeline()
     const problem = await world.untilProblem({ withinMs: MINUTE })
     expect(problem).toMatchObject({ failure_type: 'system_error', subject: 'run', retry_at: null })
     await world.advance(MINUTE)
@@ -44,11 +44,12 @@ describe('a run that fails by itself', () => {
   })
 
   test('shows when it is cut off time after time', async () => {
-    const world = new TroubledWorld({ rows: { products: 2 } })
+    const world = new World({ rows: { products: 2 } })
     const hold = world.stripe.hold('/v1/products')
-    await world.start()
+    await world.createPipeline()
     for (let crashes = 0; crashes < 4; crashes++) {
-      await world.until(() => world.stripe.requestsTo('/v1/products').length > crashes)
+      const before = hold.waiting
+      await world.until(() => hold.waiting > before)
       // The run first: if its lane went first, it could end its slice in good order.
       await world.abort('RUN')
       await world.abort('LANE')
@@ -60,12 +61,12 @@ describe('a run that fails by itself', () => {
 })
 
 test('rows that came without their expansions are read again, even if the refusal is never reported', async () => {
-  const world = new TroubledWorld({ rows: { prices: 6 } })
+  const world = new World({ rows: { prices: 6 } })
   world.stripe.fail(({ path, params }) => path === '/v1/prices' && params.expand, { status: 403 }, { times: 2 })
   replaceMethod(PipelineEntity, 'report', (send, report) =>
     send({ ...report, observations: report.observations.filter(({ failure }) => !failure) }),
   )
-  await world.start()
+  await world.createPipeline()
   await world.untilHealthy()
   await world.advance(MINUTE)
   expect((await world.list('runs')).map(({ kind }) => kind)).toEqual(['reconcile', 'backfill'])
@@ -73,12 +74,12 @@ test('rows that came without their expansions are read again, even if the refusa
 })
 
 test('a parent waits for the table of a child that was just added', async () => {
-  const world = new TroubledWorld({ rows: { invoices: 2 } })
-  await world.ready()
+  const world = new World({ rows: { invoices: 2 } })
+  await world.sync()
   await world.patch({ desired_status: 'paused' })
   await world.change((account) => account.create('invoices', { lines: 2 }))
   replaceMethod(Destination, 'prepare', async (prepare, ...args) => {
-    for (let turn = 0; turn < 30; turn++) await world.clock.sleep(SECOND / 10)
+    await world.clock.sleep(3 * SECOND)
     return prepare(...args)
   })
   await world.patch({ desired_status: 'active', streams: [{ name: 'invoice_line_items' }] })
@@ -88,10 +89,10 @@ test('a parent waits for the table of a child that was just added', async () => 
 })
 
 test('a child is not taken as copied while its parent has no table', async () => {
-  const world = new TroubledWorld({ rows: { invoices: 2 } })
+  const world = new World({ rows: { invoices: 2 } })
   const streams = ['invoices', 'invoice_line_items']
   await world.db.query('create table invoices (id text)')
-  await world.start({ streams })
+  await world.createPipeline({ streams })
   await world.untilProblem()
   await world.post('reconcile')
   await world.advance(MINUTE)
@@ -104,9 +105,9 @@ test('a child is not taken as copied while its parent has no table', async () =>
 })
 
 test('a table that is dropped in the middle of its backfill, and made again by a signal, is filled again', async () => {
-  const world = new TroubledWorld({ rows: { products: 150 } })
+  const world = new World({ rows: { products: 150 } })
   const hold = world.stripe.hold('/v1/products', { skip: 1 })
-  await world.start()
+  await world.createPipeline()
   await world.until(async () => hold.waiting > 0 && (await world.db.count('products')) === 100)
   await world.db.query('drop table products')
   await world.post('signals/config_updated')
@@ -117,9 +118,9 @@ test('a table that is dropped in the middle of its backfill, and made again by a
 })
 
 test('a stream stays unavailable through a reconcile, until Stripe answers for it', async () => {
-  const world = new TroubledWorld({ rows: { products: 1, issuing_cards: 0 } })
+  const world = new World({ rows: { products: 1, issuing_cards: 0 } })
   const unavailable = { status: 'unavailable', complete_through: null, verified_at: null }
-  await world.ready()
+  await world.sync()
   expect(await world.stream('issuing_cards')).toMatchObject(unavailable)
 
   const hold = world.stripe.hold('/v1/issuing/cards')

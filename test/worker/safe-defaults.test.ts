@@ -6,11 +6,10 @@ import { postgresUrl } from '../../src/model/postgres-url.ts'
 import { addEndpoint, endpointsOf, FAULTS, populate } from '../fake-stripe/index.ts'
 import { api } from '../support/api-client.ts'
 import { dumpObject, dumpStorage } from '../support/storage-dump.ts'
-import { DESTINATIONS, HOUR, hasPostgres, MINUTE, SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
+import { DESTINATIONS, HOUR, hasPostgres, MINUTE, SECOND, WORKER_ORIGIN, World, withKey } from '../support/world.ts'
 
 const streams = ['customers']
 const HOOK = `${WORKER_ORIGIN}/webhooks/main`
-const withKey = (api_key) => ({ source: { stripe: { api_key } } })
 
 /** A world whose pipeline has an updates secret, and the function that sends it a signed update. */
 async function withUpdates(world) {
@@ -57,7 +56,7 @@ test('one webhook endpoint is left after a lost answer and a crash, and teardown
   world.account.create('customers')
   expect((await world.stripe.send(world.account.events.at(-1), ours)).status).toBe(200)
   await api.ok('DELETE', '/pipelines/main')
-  await world.until(async () => (await api.get('/pipelines/main')).status === 404)
+  await world.untilGone()
   expect(endpointsOf(world.account).map(({ id }) => id)).toEqual([theirs.id])
 })
 
@@ -96,9 +95,7 @@ describe('/webhooks/{id}', () => {
 
   test('refuses every event while no secret is set', async () => {
     const world = new World()
-    await api.ok('POST', 'http://localhost/pipelines', world.pipelineBody({ streams }))
-    await world.untilStatus('ready')
-    expect(endpointsOf(world.account)).toEqual([])
+    await world.syncWithoutWebhooks({ streams })
     world.account.create('customers')
     for (const secret of ['undefined', 'whsec_']) {
       const answer = await world.stripe.send(world.account.events.at(-1), { url: HOOK, secret })
@@ -265,7 +262,7 @@ describe('ENCRYPTION_KEY', () => {
     const { world, redeploy } = await syncedWorld()
     await redeploy({ ENCRYPTION_KEY: NEW_KEY })
     await api.ok('DELETE', '/pipelines/main?force=true')
-    await world.until(async () => (await api.get('/pipelines/main')).status === 404)
+    await world.untilGone()
     await world.expectExact(streams)
   })
 })

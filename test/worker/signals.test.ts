@@ -1,21 +1,20 @@
 import { describe, expect, test } from 'vitest'
 import { FAULTS, populate } from '../fake-stripe/index.ts'
-import { TroubledWorld } from '../support/recovery.ts'
-import { HOUR, MINUTE, SECOND } from '../support/world.ts'
+import { FEW_ROWS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
 const EVERY_TYPE = ['auth_error', 'config_error', 'system_error', 'transient_error']
 
 /** One stream stopped by each type of failure, and one dead letter. Every cause is gone by the time that it returns. */
 async function brokenFiveWays() {
-  const world = new TroubledWorld({ rows: { customers: 1, products: 1, coupons: 1, charges: 1, refunds: 1 } })
-  await world.ready()
-  await world.reject('customers', 'Unwanted')
+  const world = new World({ rows: { customers: 1, products: 1, coupons: 1, charges: 1, refunds: 1 } })
+  await world.sync()
+  await world.db.reject('customers', 'Unwanted')
   await world.change((account) => account.create('customers', { name: 'Unwanted' }))
   const mends = [
     world.stripe.fail('/v1/products', { status: 403 }),
     world.stripe.fail('/v1/coupons', FAULTS.notJson),
     world.stripe.fail('/v1/charges', FAULTS.serverError),
-    await world.reject('refunds'),
+    await world.db.reject('refunds'),
   ]
   populate(world.account, { products: 1, coupons: 1, charges: 1, refunds: 20 })
   await world.post('reconcile')
@@ -61,8 +60,8 @@ describe('a signal clears only what it should', () => {
 })
 
 test('a deploy is noticed once', async () => {
-  const world = new TroubledWorld()
-  await world.ready()
+  const world = new World({ rows: FEW_ROWS })
+  await world.sync()
   await world.deploy()
   await world.cron()
   await world.cron()
@@ -71,8 +70,8 @@ test('a deploy is noticed once', async () => {
 })
 
 test('a paused pipeline stores webhooks and calls no one, and no signal resumes it', async () => {
-  const world = new TroubledWorld()
-  await world.ready()
+  const world = new World({ rows: FEW_ROWS })
+  await world.sync()
   await world.patch({ desired_status: 'paused' })
   await world.untilStatus('paused')
   const before = world.stripe.requests.length
@@ -87,9 +86,9 @@ test('a paused pipeline stores webhooks and calls no one, and no signal resumes 
 })
 
 test('a parked backfill goes on from its checkpoint', async () => {
-  const world = new TroubledWorld({ rows: { coupons: 450 } })
+  const world = new World({ rows: { coupons: 450 } })
   const mend = world.stripe.fail('/v1/coupons', { status: 401 }, { skip: 3 })
-  await world.start({ stripe: { rate_limit: 1 } })
+  await world.createPipeline({ stripe: { rate_limit: 1 } })
   await world.untilStatus('error')
   await world.settle()
   const landed = await world.db.count('coupons')
@@ -105,14 +104,15 @@ test('a parked backfill goes on from its checkpoint', async () => {
 
 describe('one stream', () => {
   test('that is skipped stops degrading the pipeline, and makes up for what it missed when resumed', async () => {
-    const world = new TroubledWorld()
+    const world = new World({ rows: FEW_ROWS })
     const mend = world.stripe.fail('/v1/products', { status: 403 })
-    await world.ready()
+    await world.sync()
     const skipped = await world.post('streams/products/skip', { reason: 'Not needed yet' })
     expect(skipped.health).toBe('ok')
     expect(await world.stream('products')).toMatchObject({ skipped: true, reason: 'Skipped by admin: Not needed yet' })
     const before = world.stripe.requestsTo('/v1/products').length
     await world.change((account) => account.create('products'))
+    await world.later()
     await world.reconcile()
     await world.advance(2 * HOUR)
     expect(world.stripe.requestsTo('/v1/products')).toHaveLength(before)
@@ -124,8 +124,8 @@ describe('one stream', () => {
   })
 
   test('that was copied before it was skipped loses what Stripe deleted meanwhile', async () => {
-    const world = new TroubledWorld({ rows: { invoices: 2, invoice_line_items: 0 } })
-    await world.ready()
+    const world = new World({ rows: { invoices: 2, invoice_line_items: 0 } })
+    await world.sync()
     await world.post('streams/invoices/skip')
     await world.change((account) => account.delete('invoices', account.ids('invoices')[0]))
     expect((await world.api.post('/pipelines/main/streams/invoice_line_items/resume', {})).status).toBe(409)
@@ -143,8 +143,8 @@ describe('one stream', () => {
   })
 
   test('is re-synced without reading the others', async () => {
-    const world = new TroubledWorld()
-    await world.ready()
+    const world = new World({ rows: FEW_ROWS })
+    await world.sync()
     await world.db.query('delete from products')
     const before = world.stripe.requestsTo('/v1/customers').length
     await world.post('streams/products/resync')
@@ -183,11 +183,11 @@ describe('a parent lands as partial, and is completed later', () => {
     test.each(Object.keys(CASES))('when %s is refused', async (name) => {
       const { streams, fields, event = true, fail } = CASES[name]
       const [table] = streams
-      const world = new TroubledWorld({ rows: {} })
-      if (phase === 'events') await world.ready({ streams })
+      const world = new World({ rows: {} })
+      if (phase === 'events') await world.sync({ streams })
       const mend = fail(world)
       await world.change((account) => account.create(table, fields, { emit: event }))
-      if (phase === 'backfill') await world.ready({ streams })
+      if (phase === 'backfill') await world.sync({ streams })
       await world.advance(HOUR + MINUTE)
       expect(await partials(world, table)).toHaveLength(1)
       expect(await world.pipeline()).toMatchObject({ status: 'ready', health: 'degraded' })

@@ -1,7 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { FAULTS } from '../fake-stripe/index.ts'
-import { TroubledWorld } from '../support/recovery.ts'
-import { DAY, HOUR, MINUTE, SECOND } from '../support/world.ts'
+import { DAY, FEW_ROWS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
 
 const ENDPOINTS = /^\/v1\/webhook_endpoints/
 const PRICES = /^\/v1\/prices/
@@ -10,13 +9,13 @@ const gapsOf = (requests) => requests.slice(1).map(({ at }, index) => at - reque
 
 /** Each phase gets as far as it can unharmed, calls `fail`, and sets off the work that meets the fault. */
 const PHASES = {
-  setup: { path: ENDPOINTS, subject: 'webhook', begin: (world, fail) => fail() && world.start() },
-  backfill: { path: PRICES, subject: 'prices', begin: (world, fail) => fail() && world.start() },
+  setup: { path: ENDPOINTS, subject: 'webhook', begin: (world, fail) => fail() && world.createPipeline() },
+  backfill: { path: PRICES, subject: 'prices', begin: (world, fail) => fail() && world.createPipeline() },
   events: {
     path: PRICES,
     subject: 'prices',
     async begin(world, fail) {
-      await world.ready()
+      await world.sync()
       fail()
       // A price's event lacks its tiers, so the price is read.
       world.account.create('prices')
@@ -27,7 +26,7 @@ const PHASES = {
     path: '/v1/events',
     subject: 'events',
     async begin(world, fail) {
-      await world.ready()
+      await world.sync()
       fail()
       world.account.create('customers', {}, { deliver: false })
       await world.post('catch-up')
@@ -37,7 +36,7 @@ const PHASES = {
     path: PRICES,
     subject: 'prices',
     async begin(world, fail) {
-      await world.ready()
+      await world.sync()
       fail()
       world.account.create('prices', {}, { emit: false })
       await world.post('reconcile')
@@ -47,7 +46,7 @@ const PHASES = {
     path: ENDPOINTS,
     subject: 'teardown',
     async begin(world, fail) {
-      await world.ready()
+      await world.sync()
       fail()
       await world.api.ok('DELETE', '/pipelines/main')
     },
@@ -58,7 +57,7 @@ describe.each(Object.keys(PHASES))('during %s', (phase) => {
   const { path, subject, begin } = PHASES[phase]
 
   async function breakWith(hook) {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     let mend = () => {}
     await begin(world, () => {
       mend = hook(world.stripe, world)
@@ -143,8 +142,8 @@ describe.each(Object.keys(PHASES))('during %s', (phase) => {
 
 describe('retrying', () => {
   async function outage(retry) {
-    const world = new TroubledWorld()
-    await world.ready({ retry })
+    const world = new World({ rows: FEW_ROWS })
+    await world.sync({ retry })
     world.stripe.fail(undefined, FAULTS.serverError)
     await world.post('catch-up')
     await world.untilStatus('error')
@@ -175,8 +174,8 @@ describe('retrying', () => {
   })
 
   test('success resets the count of rounds', async () => {
-    const world = new TroubledWorld()
-    await world.ready()
+    const world = new World({ rows: FEW_ROWS })
+    await world.sync()
     for (let bouts = 0; bouts < 2; bouts++) {
       world.stripe.fail('/v1/events', FAULTS.serverError, { times: 4 })
       await world.post('catch-up')
@@ -187,9 +186,9 @@ describe('retrying', () => {
   })
 
   test('one endpoint that is out stops one stream', async () => {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     const mend = world.stripe.fail(PRICES, FAULTS.serverError)
-    await world.start()
+    await world.createPipeline()
     expect(await world.untilProblem()).toMatchObject({ failure_type: 'transient_error', stream: 'prices' })
     await world.change((account) => account.create('customers'))
     expect(await world.pipeline()).toMatchObject({ status: 'ready', health: 'degraded' })
@@ -200,8 +199,8 @@ describe('retrying', () => {
   })
 
   test('throttling costs no attempt, and shows as a stall after minutes', async () => {
-    const world = new TroubledWorld({ rows })
-    await world.ready()
+    const world = new World({ rows })
+    await world.sync()
     const mend = world.stripe.fail(PRICES, FAULTS.lockTimeout)
     world.account.create('prices')
     await world.stripe.deliver()
@@ -217,7 +216,7 @@ describe('retrying', () => {
   })
 
   test('a system error is retried once', async () => {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     await PHASES.events.begin(world, () => world.stripe.fail(PRICES, { status: 400 }))
     await world.advance(2 * HOUR)
     expect(world.stripe.requestsTo(({ status }) => status === 400)).toHaveLength(2)
@@ -227,8 +226,8 @@ describe('retrying', () => {
 
 describe('a park', () => {
   test('is probed hourly and then daily, under one incident, and ends when the key works again', async () => {
-    const world = new TroubledWorld()
-    await world.ready({ alerts: { channels: [world.channel()] } })
+    const world = new World({ rows: FEW_ROWS })
+    await world.sync({ alerts: { channels: [world.channel()] } })
     const key = world.stripe.keys.get(world.account.key)
     key.expired = true
     await world.post('catch-up')
@@ -245,7 +244,7 @@ describe('a park', () => {
   })
 
   test.each(['backfill', 'events', 'reconcile'])('of a stream during %s is probed too', async (phase) => {
-    const world = new TroubledWorld({ rows })
+    const world = new World({ rows })
     let mend = () => {}
     await PHASES[phase].begin(world, () => {
       mend = world.stripe.fail(PRICES, { status: 403 })
@@ -264,8 +263,8 @@ describe('a park', () => {
   })
 
   test('of a teardown gives way to force', async () => {
-    const world = new TroubledWorld()
-    await world.ready()
+    const world = new World({ rows: FEW_ROWS })
+    await world.sync()
     world.stripe.keys.get(world.account.key).expired = true
     await world.api.ok('DELETE', '/pipelines/main')
     await world.untilStatus('error')
@@ -276,14 +275,15 @@ describe('a park', () => {
 })
 
 test('a product that is not enabled is unavailable, and is tried at the next reconcile', async () => {
-  const world = new TroubledWorld({ rows: { customers: 1, issuing_cards: 2 } })
-  expect(await world.ready()).toMatchObject({ health: 'ok', open_incidents: 0 })
+  const world = new World({ rows: { customers: 1, issuing_cards: 2 } })
+  expect(await world.sync()).toMatchObject({ health: 'ok', open_incidents: 0 })
   expect(await world.stream('issuing_cards')).toMatchObject({
     status: 'unavailable',
     error: null,
     reason: expect.stringContaining('not set up to use Issuing'),
   })
   world.account.products.add('issuing')
+  await world.later()
   await world.reconcile()
   await world.untilHealthy()
   expect((await world.stream('issuing_cards')).status).toBe('ready')
@@ -293,9 +293,9 @@ test('a product that is not enabled is unavailable, and is tried at the next rec
 test("an error has its type, stream, action and Stripe's request id, and a correlation id that is in the logs", async () => {
   const logged = vi.spyOn(console, 'error').mockImplementation(() => {})
   onTestFinished(() => logged.mockRestore())
-  const world = new TroubledWorld()
+  const world = new World({ rows: FEW_ROWS })
   const api_key = world.account.addKey({ denied: ['products'] })
-  await world.ready({ stripe: { api_key } })
+  await world.sync({ stripe: { api_key } })
   const { error } = await world.stream('products')
   expect(error).toMatchObject({
     failure_type: 'auth_error',

@@ -20,12 +20,6 @@ function open() {
   return { world, meter: new Meter(world.clock), account: world.account }
 }
 
-async function reconcile(world) {
-  const { id } = await world.api.ok('POST', '/pipelines/main/reconcile', {})
-  await world.settle()
-  await world.until(async () => (await world.api.ok('GET', `/pipelines/main/runs/${id}`)).status === 'completed')
-}
-
 /** The benchmark's own looks at the pipeline are no part of its cost. */
 function report(title, ...parts) {
   for (const { usage } of parts) delete usage.requests['PipelineEntity.perform']
@@ -39,7 +33,7 @@ test('objects', async () => {
   const backfilled = await meter.measure(() => world.sync({ streams: LISTS }))
   report(`a million objects backfilled into D1 (from ${objects})`, { usage: backfilled, times })
   await world.advance(HOUR)
-  const reconciled = await meter.measure(() => reconcile(world))
+  const reconciled = await meter.measure(() => world.reconcile())
   report(`a million objects reconciled, nothing changed (from ${objects})`, { usage: reconciled, times })
   await world.expectExact(LISTS)
 })
@@ -73,10 +67,7 @@ test.for([
 test.for(['with', 'without'])('idle %s webhooks', async (has) => {
   const { world, meter, account } = open()
   fill(account, 'small')
-  // Left to itself, a pipeline on a public origin registers an endpoint.
-  const origin = has === 'with' ? WORKER_ORIGIN : 'http://localhost'
-  await world.api.ok('POST', `${origin}/pipelines`, world.pipelineBody())
-  const { source, reconcile: schedule } = await world.untilStatus('ready')
+  const { source, reconcile: schedule } = await (has === 'with' ? world.sync() : world.syncWithoutWebhooks())
   expect(source.stripe.webhooks).toBe(has === 'with' ? 'managed' : 'none')
   await world.advance(WARM_UP)
 
@@ -86,7 +77,7 @@ test.for(['with', 'without'])('idle %s webhooks', async (has) => {
       await world.advance(CRON_EVERY)
     }
   })
-  const reconciled = await meter.measure(() => reconcile(world))
+  const reconciled = await meter.measure(() => world.reconcile())
   report(
     `an idle pipeline-month ${has} webhooks (default streams, ${objectsIn(account)} objects)`,
     { usage: day, times: MONTH / DAY },
