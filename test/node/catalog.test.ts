@@ -40,7 +40,11 @@ test('every row can be read again: by its id, or with its parent', () => {
 })
 
 test('a stream that costs a request per parent is off by default', () => {
-  expect(streamsWhere(({ byDefault, parent }) => byDefault === Boolean(parent && !parent.list))).toEqual([])
+  const isDefault = (name) => findStream(name).byDefault
+  const perParent = ['payment_methods', 'customer_balance_transactions', 'active_entitlements', 'setup_attempts']
+  const inTheirParent = ['invoice_line_items', 'subscription_items', 'checkout_session_line_items', 'tax_ids']
+  expect(perParent.filter(isDefault)).toEqual([])
+  expect(['customers', 'invoices', ...inTheirParent].filter((name) => !isDefault(name))).toEqual([])
 })
 
 test('names are unique, parents are top-level streams, and an event type has one owner', () => {

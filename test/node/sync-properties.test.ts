@@ -116,14 +116,17 @@ test('coalescing does not depend on order or on repetition', () => {
 })
 
 test('coalescing spares a read only where the last second is trusted, and has one outcome', () => {
+  let spared = 0
   check(entries, fc.nat(3), (all, trustedAfter) => {
     for (const { apply } of coalesce(all, trustedAfter).filter(({ read }) => !read)) {
       const outcomeOf = ({ kind, json }) => (kind === 'put' ? json : kind)
       const rivals = all.filter(({ objectId, created }) => objectId === apply.objectId && created >= apply.created)
       expect(rivals.filter((rival) => outcomeOf(rival) !== outcomeOf(apply) || rival.kind === 'read')).toEqual([])
       expect(apply.created).toBeGreaterThan(trustedAfter)
+      spared++
     }
   })
+  expect(spared).toBeGreaterThan(20)
 })
 
 test('the budget never grants more in a second than the rate, for the account or for one endpoint', () => {

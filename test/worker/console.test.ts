@@ -176,7 +176,9 @@ describe('public pages', () => {
       expect(page).toContain(`${method.toUpperCase()}</span> <span class="mono">${path}</span>`)
     }
     expect(page).toContain('source.stripe.api_key')
-    for (const [, anchor] of page.matchAll(/href="#([^"]+)"/g)) expect(page).toContain(`id="${anchor}"`)
+    const links = [...page.matchAll(/href="#([^"]+)"/g)]
+    expect(links.length).toBeGreaterThan(1)
+    for (const [, anchor] of links) expect(page).toContain(`id="${anchor}"`)
   })
 
   test.each(incidentView.shape.kind.options)('the runbook for %s is at the anchor that alerts use', async (kind) => {
