@@ -1,28 +1,18 @@
 // The destinations as seen from outside the Worker, so that looking at a table costs the Worker nothing.
 import assert from 'node:assert/strict'
-import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
-import { DatabaseSync } from 'node:sqlite'
 import postgres from 'postgres'
 import { tableOf, truthOf } from '../fake-stripe/index.ts'
+import { openLocalD1 } from '../support/local-sqlite.ts'
 import { startPostgres } from '../support/postgres-server.ts'
 
 const ROWS_PER_READ = 2000
 
-/** Opens the file of the only object of a class, under wrangler's state folder. */
-export function openSqlite(persistDir, folder, options = {}) {
-  const path = join(persistDir, 'v3', folder)
-  const files = readdirSync(path).filter((name) => /^[0-9a-f]{64}\.sqlite$/.test(name))
-  assert.equal(files.length, 1, `databases in ${path}`)
-  return new DatabaseSync(join(path, files[0]), { timeout: 5000, ...options })
-}
-
 function d1(persistDir) {
-  let file: DatabaseSync | undefined
+  let file = null
   return {
     config: { type: 'd1' },
     async query(sql) {
-      file ??= openSqlite(persistDir, 'd1/miniflare-D1DatabaseObject')
+      file ??= openLocalD1(persistDir)
       return file.prepare(sql).all()
     },
     close: () => file?.close(),

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { populate } from '../fake-stripe/index.ts'
+import { openSqlite } from '../support/local-sqlite.ts'
 import { LISTS } from './accounts.ts'
-import { assertExact, countRows, openSqlite } from './databases.ts'
+import { assertExact, countRows } from './databases.ts'
 import { percentile, repeat } from './timing.ts'
 
 const ROWS = 1_000_000

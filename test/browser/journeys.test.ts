@@ -1,7 +1,8 @@
 import postgres from 'postgres'
 import { describe, expect, inject, onTestFinished, test } from 'vitest'
 import { populate } from '../fake-stripe/index.ts'
-import { badgesOf, confirm, eventually, hasChromium, press, Stage, textOf } from './stage.ts'
+import { eventually } from '../support/eventually.ts'
+import { badgesOf, confirm, hasChromium, press, Stage, textOf } from './stage.ts'
 
 describe.skipIf(!hasChromium)('journeys through the console', () => {
   const stage = new Stage()

@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-import { badgesOf, eventually, hasChromium, press, Stage, textOf } from './stage.ts'
+import { eventually } from '../support/eventually.ts'
+import { badgesOf, hasChromium, press, Stage, textOf } from './stage.ts'
 
 const TABS = ['', '/runs', '/dead-letters', '/incidents', '/timeline', '/timeline?view=errors', '/settings']
 

@@ -3,13 +3,12 @@ import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest'
 import { type Client, createClient } from '../../src/api/client.ts'
 import { FakeStripe, populate } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
+import { eventually } from '../support/eventually.ts'
 import { type LocalWorker, startLocalWorker } from '../support/local-worker.ts'
 
 export const hasChromium = Boolean(inject('chromiumPath'))
 
 const PATIENCE_MS = 30_000
-
-export const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: PATIENCE_MS, interval: 200 })
 
 /** The real Worker, a fake Stripe and a browser, shared by the tests of one suite. Each test adds its own account. */
 export class Stage {

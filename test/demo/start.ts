@@ -1,11 +1,12 @@
 // `npm start`: the real Worker on local D1, copying a demo account, or the account of STRIPE_API_KEY.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createClient } from '../../src/api/client.ts'
+import { freePort } from '../support/free-port.ts'
 import { startLocalWorker } from '../support/local-worker.ts'
 import { describeHealth, say, showCopied, showProgress, showTable } from './display.ts'
 import { startGameDay } from './game-day.ts'
 import { queryCopy } from './query.ts'
-import { choosePort, keptState, throwawayState } from './state.ts'
+import { keptState, throwawayState } from './state.ts'
 
 const QUERY = `select strftime('%Y-%m', created, 'unixepoch') as month, currency, count(*) as charges, sum(amount) as amount
 from charges where status = 'succeeded' group by 1, 2 order by 1 desc limit 6`
@@ -77,7 +78,7 @@ async function main() {
   const wantedPort = wholeNumber('PORT', 8787, 0, 65_535)
   say(ownKey ? 'Copying the account of STRIPE_API_KEY.' : 'Copying a demo account from a fake Stripe on this machine.')
   const gameDay = ownKey ? null : await startGameDay({ customers: wholeNumber('DEMO_CUSTOMERS', 800, 1, 20_000) })
-  const port = await choosePort(wantedPort)
+  const port = await freePort(wantedPort)
   if (wantedPort !== 0 && port !== wantedPort) say(`Port ${wantedPort} is taken, so this uses ${port}.`)
   const { folder, secrets } = ownKey ? keptState(ownKey) : throwawayState(port)
   const apiBase = gameDay?.apiBase ?? process.env.STRIPE_API_BASE

@@ -1,25 +1,8 @@
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
 import { asLines, newSecrets } from '../../bin/new-secrets.ts'
-import { freePort } from '../support/postgres-server.ts'
-
-/** `wanted`, or any free port if it is taken. */
-export async function choosePort(wanted) {
-  const server = createServer().listen(wanted, '127.0.0.1')
-  try {
-    await once(server, 'listening')
-  } catch (error) {
-    if (error.code !== 'EADDRINUSE') throw error
-    return freePort()
-  }
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
-}
 
 /** The demo account is made anew at each start, so its copy is too. */
 export function throwawayState(port) {

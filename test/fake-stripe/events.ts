@@ -1,6 +1,7 @@
+import { DAY, toSeconds } from '../../src/time.ts'
 import { API_VERSION, EVENT_OBJECTS, TABLES } from './tables.ts'
 
-const RETENTION_SECONDS = 30 * 86_400
+const RETENTION_SECONDS = toSeconds(30 * DAY)
 
 /** Where the event is not simply `<prefix>.created`, `.updated` or `.deleted`. */
 const IRREGULAR = {

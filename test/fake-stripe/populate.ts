@@ -1,3 +1,4 @@
+import { DAY, toSeconds } from '../../src/time.ts'
 import { tableOf } from './tables.ts'
 import { TIME_SHAPES } from './time-shapes.ts'
 
@@ -40,7 +41,7 @@ const LINKS = { customer: 'customers', product: 'products', charge: 'charges', i
  */
 export function populate(account, counts, { shape = 'steady', days = 3 * 365, longListEvery = 50 } = {}) {
   const { random } = account.stripe
-  const span = days * 86_400
+  const span = toSeconds(days * DAY)
   const start = account.stripe.seconds() - 60 - span
   for (const [name, count] of Object.entries(counts)) {
     const table = tableOf(name)

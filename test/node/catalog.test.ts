@@ -9,8 +9,8 @@ import { EXCEPTIONS, LEFT_OUT } from '../../src/stripe/catalog/exceptions.ts'
 import generated from '../../src/stripe/catalog/generated.json' with { type: 'json' }
 import { EVENT_TYPES, findStream, STREAMS } from '../../src/stripe/catalog/index.ts'
 import { SIDE_EFFECTS } from '../../src/stripe/catalog/side-effects.ts'
+import { ROOT } from '../support/root.ts'
 
-const ROOT = join(import.meta.dirname, '../..')
 /** The key, the JSON, the version and the parent's id. */
 const OWN_COLUMNS = 9
 

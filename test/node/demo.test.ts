@@ -6,10 +6,10 @@ import { expect, onTestFinished, test } from 'vitest'
 import { createClient } from '../../src/api/client.ts'
 import { FakeStripe, populate } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-import { ROOT } from '../support/doc-examples.ts'
+import { eventually } from '../support/eventually.ts'
+import { ROOT } from '../support/root.ts'
 
 const params = { id: 'main' }
-const eventually = (read) => expect.poll(read, { timeout: 50_000, interval: 200 })
 
 function start(env) {
   const child = spawn(process.execPath, ['test/demo/start.ts'], {

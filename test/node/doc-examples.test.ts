@@ -6,12 +6,15 @@ import { pathToFileURL } from 'node:url'
 import postgres from 'postgres'
 import { afterAll, beforeAll, expect, inject, test } from 'vitest'
 import { createClient } from '../../src/api/client.ts'
+import { DAY, toSeconds } from '../../src/time.ts'
 import { Business } from '../demo/business.ts'
 import { switchesFor } from '../demo/switches.ts'
 import { FakeStripe } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-import { examplesOf, ROOT, readPage, run, runModule } from '../support/doc-examples.ts'
+import { examplesOf, readPage, run, runModule } from '../support/doc-examples.ts'
+import { eventually } from '../support/eventually.ts'
 import { startLocalWorker } from '../support/local-worker.ts'
+import { ROOT } from '../support/root.ts'
 
 const hasPostgres = Boolean(inject('postgresUrl'))
 const params = { id: 'main' }
@@ -22,8 +25,6 @@ const cleanUps = []
 const alerts = []
 const env = { PATH: process.env.PATH, STRIPE_API_KEY: account.key }
 const [worker, api, database] = [{}, {}, {}]
-
-const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 200 })
 
 const allReady = () =>
   eventually(async () => {
@@ -56,7 +57,7 @@ function expectTrueAnswers(examples, results) {
   }))
   const failed = account
     .truth('charges')
-    .filter(({ status, created }) => status === 'failed' && created > stripe.seconds() - 30 * 86_400)
+    .filter(({ status, created }) => status === 'failed' && created > stripe.seconds() - toSeconds(30 * DAY))
   const open = account.truth('invoices').filter(({ status }) => status === 'open')
 
   expect(sum(answerOf('as mrr'), 'mrr')).toBe(Math.round(sum(monthly, 'mrr')))

@@ -2,8 +2,10 @@ import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { streamsMarkdown } from '../../scripts/streams-page.ts'
+import { runbooksMarkdown } from '../../src/console/runbooks.ts'
 import { operations } from '../../src/model/operations.ts'
-import { ROOT, readPage } from '../support/doc-examples.ts'
+import { readPage } from '../support/doc-examples.ts'
+import { ROOT } from '../support/root.ts'
 
 const PAGES = ['.', 'docs'].flatMap((folder) =>
   readdirSync(join(ROOT, folder))
@@ -21,6 +23,10 @@ const anchorsOf = (page) =>
 
 test('docs/streams.md is what `npm run streams` writes', () => {
   expect(readPage('docs/streams.md')).toBe(streamsMarkdown())
+})
+
+test('docs/runbooks.md is what `npm run runbooks` writes', () => {
+  expect(readPage('docs/runbooks.md')).toBe(runbooksMarkdown())
 })
 
 test('docs/api.md lists every operation, with its role', () => {

@@ -1,10 +1,9 @@
 import { once } from 'node:events'
 import Stripe from 'stripe'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { DAY } from '../../src/time.ts'
 import { addEndpoint, FAULTS, FakeStripe, OPTIONAL_PRODUCTS, populate, TABLES } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-
-const DAY_MS = 86_400_000
 
 function setUp(options = {}) {
   const clock = { now: Date.now() }
@@ -150,7 +149,7 @@ describe('events', () => {
     expect(await types()).toEqual(['customer.subscription.created'])
     clock.now += 5000
     expect(await types()).toEqual(['customer.subscription.deleted', 'customer.subscription.created'])
-    clock.now += 30 * DAY_MS
+    clock.now += 30 * DAY
     expect(await types()).toEqual([])
   })
 

@@ -9,8 +9,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { createClient } from '../../src/api/client.ts'
 import { FakeStripe, populate } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-import { examplesOf, ROOT, readPage, run, runModule } from '../support/doc-examples.ts'
+import { examplesOf, readPage, run, runModule } from '../support/doc-examples.ts'
 import { startLocalWorker } from '../support/local-worker.ts'
+import { ROOT } from '../support/root.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'perennial-package-'))
 const installed = join(folder, 'node_modules/perennial')

@@ -1,8 +1,8 @@
 import postgres from 'postgres'
 import { BUDGET } from '../../src/limits.ts'
+import { SECOND } from '../../src/time.ts'
 import { FAULTS } from '../fake-stripe/index.ts'
 import { describeInstance } from '../support/invocations.ts'
-import { SECOND } from '../support/stepped-clock.ts'
 
 /** The gate's window has this much slack, for the two calls between a permit and its request. */
 const MOST_RPC_MS = 8

@@ -1,5 +1,5 @@
+import { SECOND } from '../../src/time.ts'
 import { endpointsOf, FAULTS } from '../fake-stripe/index.ts'
-import { SECOND } from '../support/stepped-clock.ts'
 
 /** A row that holds this breaks a rule that someone has put on the tables. */
 export const FORBIDDEN = 'forbidden-value'

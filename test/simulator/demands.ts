@@ -1,9 +1,9 @@
 import { env } from 'cloudflare:workers'
 import { isDeepStrictEqual } from 'node:util'
 import { STRIPE } from '../../src/limits.ts'
+import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { endpointsOf } from '../fake-stripe/index.ts'
 import { describeInstance } from '../support/invocations.ts'
-import { HOUR, MINUTE, SECOND } from '../support/stepped-clock.ts'
 import { compareTable } from '../support/table-comparison.ts'
 
 /** Past the longest backoff. */

@@ -1,4 +1,4 @@
-import { SECOND } from '../support/stepped-clock.ts'
+import { SECOND } from '../../src/time.ts'
 import { LONGEST_WAIT_MS } from './demands.ts'
 
 const VISITS = 12

@@ -1,7 +1,7 @@
 import { env } from 'cloudflare:workers'
+import { SECOND } from '../../src/time.ts'
 import { describeInstance } from '../support/invocations.ts'
 import { CLASSES, instanceOf } from '../support/outside-calls.ts'
-import { SECOND } from '../support/stepped-clock.ts'
 
 export const RESET = 'Durable Object reset because its code was updated.'
 const ALARM_RETRY_MS = 2 * SECOND

@@ -1,5 +1,5 @@
+import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { D1Reader, hasPostgres, PostgresReader } from '../support/databases.ts'
-import { HOUR, MINUTE, SECOND } from '../support/stepped-clock.ts'
 import { FAMILIES } from './merchant.ts'
 
 /** What holds for a whole seed. Each seed leaves some faults out, since one fault's repair can hide another's harm. */

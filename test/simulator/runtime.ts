@@ -5,8 +5,8 @@ import { join } from 'node:path'
 import { build } from 'esbuild'
 import { convertV4MiniflareOptions, Miniflare } from 'miniflare'
 import { unstable_readConfig } from 'wrangler'
+import { ROOT } from '../support/root.ts'
 
-const ROOT = join(import.meta.dirname, '../..')
 const SEED_TIMEOUT_MS = 300_000
 
 /** The bundle stays in memory, so editing the source does not disturb a run. */

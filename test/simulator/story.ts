@@ -1,5 +1,5 @@
 // One seed from start to end: storms with idle weeks between them, each followed by the demands.
-import { DAY, HOUR, MINUTE, SECOND } from '../support/stepped-clock.ts'
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 
 const ROUNDS = 3
 const IDLE_MS = [10 * MINUTE, 5 * HOUR, 2 * DAY, 9 * DAY, 9 * DAY, 20 * DAY, 20 * DAY, 35 * DAY]

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
-import { DAY, START } from '../support/stepped-clock.ts'
+import { DAY } from '../../src/time.ts'
+import { START } from '../support/stepped-clock.ts'
 
 const timeOf = (ms) => `day ${Math.floor((ms - START) / DAY)} ${new Date(ms).toISOString().slice(11, 23)}`
 

@@ -1,5 +1,5 @@
+import { DAY, SECOND } from '../../src/time.ts'
 import { endpointsOf, tableOf } from '../fake-stripe/index.ts'
-import { DAY, SECOND } from '../support/stepped-clock.ts'
 
 const RETRIES = 2
 

@@ -1,6 +1,7 @@
 // The simulator's side in workerd: the real objects, and a handler that plays one seed.
 import unsafe from 'workerd:unsafe'
-import { DAY, START } from '../support/stepped-clock.ts'
+import { DAY } from '../../src/time.ts'
+import { START } from '../support/stepped-clock.ts'
 import { simulated } from './platform.ts'
 import { Simulation } from './simulation.ts'
 import { play } from './story.ts'

@@ -1,5 +1,6 @@
 import { runInDurableObject } from 'cloudflare:test'
-import { DAY, realYield, SECOND } from './stepped-clock.ts'
+import { DAY, SECOND } from '../../src/time.ts'
+import { realYield } from './stepped-clock.ts'
 
 const SETTLE_WINDOW_MS = 5 * SECOND
 const CRASH_RETRY_MS = 2 * SECOND

@@ -2,8 +2,7 @@ import { execFile } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-
-export const ROOT = join(import.meta.dirname, '../..')
+import { ROOT } from './root.ts'
 
 export const run = promisify(execFile)
 

@@ -4,6 +4,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { connect, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { ROOT } from './root.ts'
 
 const OFFLINE = { CLOUDFLARE_CF_FETCH_ENABLED: 'false', WRANGLER_HIDE_BANNER: 'true', WRANGLER_SEND_METRICS: 'false' }
 /** Wrangler's local collector of traces, which a deployed Worker does not have, halves the rate of requests. */
@@ -11,7 +12,7 @@ const UNTRACED = { X_LOCAL_OBSERVABILITY: 'false', X_LOCAL_EXPLORER: 'false' }
 const LOOPBACK = '127.0.0.1'
 const START_TIMEOUT_MS = 45_000
 
-export interface LocalWorkerOptions {
+interface LocalWorkerOptions {
   /** Vars and secrets, such as `STRIPE_API_BASE`. `API_TOKEN` and `ENCRYPTION_KEY` are random unless given. */
   vars?: Record<string, string>
   /** A free one by default. */
@@ -30,7 +31,6 @@ export interface LocalWorker {
   proxyUrl: string
   token: string
   vars: Record<string, string>
-  persistDir: string
   stop(): Promise<void>
 }
 
@@ -79,7 +79,7 @@ export async function startLocalWorker(options: LocalWorkerOptions = {}): Promis
     const [[{ proxyData }], worker] = await Promise.all([
       once(wrangler, 'reloadComplete', { signal }),
       wrangler.startWorker({
-        config: options.configPath ?? join(import.meta.dirname, '../../wrangler.toml'),
+        config: options.configPath ?? join(ROOT, 'wrangler.toml'),
         bindings: Object.fromEntries(
           Object.entries(vars).map(([name, value]) => [name, { type: 'secret_text', value }]),
         ),
@@ -100,7 +100,6 @@ export async function startLocalWorker(options: LocalWorkerOptions = {}): Promis
       proxyUrl,
       token: vars.API_TOKEN,
       vars,
-      persistDir,
       stop,
     }
   } catch (cause) {

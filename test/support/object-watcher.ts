@@ -1,5 +1,6 @@
 import { env } from 'cloudflare:workers'
-import { CLASSES, instanceOf } from './outside-calls.ts'
+import { onConstruction } from './on-construction.ts'
+import { instanceOf } from './outside-calls.ts'
 
 /** What is known of one Durable Object from outside. */
 class WatchedObject {
@@ -59,25 +60,10 @@ function before(target, method, observe) {
   }
 }
 
-/**
- * Keeps `objects` up to date with every object that is constructed, by putting a class between each of the Worker's
- * and its base: `super()` looks its target up when it is called. Returns the function that undoes this.
- */
-export function watchObjects(objects) {
-  const restores = Object.entries(CLASSES).map(([binding, ObjectClass]) => {
-    const Base = Object.getPrototypeOf(ObjectClass)
-    class Watched extends Base {
-      constructor(state, ...rest) {
-        super(state, ...rest)
-        const key = `${binding}/${state.id}`
-        if (!objects.has(key)) objects.set(key, new WatchedObject(binding, state.id))
-        objects.get(key).watch(state)
-      }
-    }
-    Object.setPrototypeOf(ObjectClass, Watched)
-    return () => Object.setPrototypeOf(ObjectClass, Base)
+/** Keeps `objects` up to date with every object that is constructed. Returns the function that undoes this. */
+export const watchObjects = (objects) =>
+  onConstruction((binding, state) => {
+    const key = `${binding}/${state.id}`
+    if (!objects.has(key)) objects.set(key, new WatchedObject(binding, state.id))
+    objects.get(key).watch(state)
   })
-  return () => {
-    for (const restore of restores) restore()
-  }
-}

@@ -1,11 +1,10 @@
 import { execFile, execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { once } from 'node:events'
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { promisify } from 'node:util'
+import { freePort } from './free-port.ts'
 
 const DEBIAN_VERSIONS = '/usr/lib/postgresql'
 
@@ -16,14 +15,6 @@ export function findPostgres() {
   return folders.find((folder) => ['initdb', 'pg_ctl', 'postgres'].every((name) => existsSync(join(folder, name))))
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
-}
-
 /** Postgres refuses to run as root. */
 function unprivilegedUser() {
   if (process.getuid?.() !== 0) return undefined
@@ -31,7 +22,7 @@ function unprivilegedUser() {
   return { uid: id('-u'), gid: id('-g') }
 }
 
-/** A throwaway server on loopback. `stop` and `start` keep its data and port; `destroy` removes it. */
+/** A throwaway server on loopback. */
 export async function startPostgres({ settings = {} } = {}) {
   const programs = findPostgres()
   if (!programs) throw new Error('Postgres is not installed')
@@ -52,16 +43,13 @@ export async function startPostgres({ settings = {} } = {}) {
   const options = Object.entries({ ...config, ...settings }).map(([name, value]) => `-c ${name}='${value}'`)
   const server = {
     url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
-    port,
-    start: () => run('pg_ctl', 'start', '--wait', '-D', data, '-l', log, '-o', options.join(' ')),
-    stop: () => run('pg_ctl', 'stop', '--wait', '-D', data, '-m', 'fast'),
     /** For a process that is about to exit, and cannot wait. */
     kill() {
       execFileSync(join(programs, 'pg_ctl'), ['stop', '-D', data, '-m', 'immediate'], { cwd: folder, ...user })
       rmSync(folder, { recursive: true, force: true })
     },
     async destroy() {
-      if (existsSync(join(data, 'postmaster.pid'))) await server.stop()
+      if (existsSync(join(data, 'postmaster.pid'))) await run('pg_ctl', 'stop', '--wait', '-D', data, '-m', 'fast')
       rmSync(folder, { recursive: true, force: true })
     },
   }
@@ -71,7 +59,7 @@ export async function startPostgres({ settings = {} } = {}) {
     if (user) for (const path of [folder, passwordFile]) chownSync(path, user.uid, user.gid)
     const access = ['--username=postgres', `--pwfile=${passwordFile}`, '--auth=scram-sha-256']
     await run('initdb', '-D', data, ...access, '--encoding=UTF8', '--locale=C', '--no-sync')
-    await server.start()
+    await run('pg_ctl', 'start', '--wait', '-D', data, '-l', log, '-o', options.join(' '))
     return server
   } catch (error) {
     await server.destroy()

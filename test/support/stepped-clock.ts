@@ -6,11 +6,6 @@ export const START = Date.UTC(2040, 0, 1)
 const TURNS_UNTIL_DEAD = 50
 const SHORTEST_DEADLINE_MS = 5000
 
-export const SECOND = 1000
-export const MINUTE = 60 * SECOND
-export const HOUR = 60 * MINUTE
-export const DAY = 24 * HOUR
-
 /** Lets real I/O move on. Waiting is always by polling, since workerd ties a promise to the request that made it. */
 export const realYield = () => new Promise((resolve) => realSetTimeout(resolve, 0))
 

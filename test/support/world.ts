@@ -5,7 +5,6 @@ import { api } from './api-client.ts'
 import { expectExactTable } from './expect-exact.ts'
 import { Surroundings } from './surroundings.ts'
 
-export { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 export { WORKER_ORIGIN } from './api-client.ts'
 export { DESTINATIONS, hasPostgres } from './databases.ts'
 

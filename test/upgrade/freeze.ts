@@ -1,9 +1,11 @@
 // `npm run freeze-storage` writes what today's code stores to version-N/, for test/worker/upgrades.test.ts to open.
 // Run it after adding a migration. The dumps of a version that was released must stay as they are.
+
 import { env } from 'cloudflare:workers'
 import { expect, test } from 'vitest'
+import { MINUTE } from '../../src/time.ts'
 import { dumpStorage } from '../support/storage-dump.ts'
-import { MINUTE, WORKER_ORIGIN } from '../support/world.ts'
+import { WORKER_ORIGIN } from '../support/world.ts'
 import { API_KEY, changeWhilePaused, frozenWorld, STORAGE_VERSION, WEBHOOK_SECRET } from './frozen-world.ts'
 
 const PIPELINE = { streams: ['customers', 'products'], stripe: { api_key: API_KEY, webhook_secret: WEBHOOK_SECRET } }

@@ -1,5 +1,6 @@
 import { MIGRATIONS } from '../../migrations/index.ts'
-import { DAY, SECOND, World } from '../support/world.ts'
+import { DAY, SECOND } from '../../src/time.ts'
+import { World } from '../support/world.ts'
 
 // Every dump was made against this account, so nothing here may change.
 export const API_KEY = 'sk_live_frozen'

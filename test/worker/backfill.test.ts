@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { DEFAULT_STREAMS } from '../../src/stripe/catalog/index.ts'
+import { DAY, HOUR, MINUTE, SECOND, toSeconds } from '../../src/time.ts'
 import { endpointsOf, populate, tableOf } from '../fake-stripe/index.ts'
-import { DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
+import { DESTINATIONS, World } from '../support/world.ts'
 
 const named = (...names) => names.map((name) => ({ name }))
 const rowsServed = (stripe, path) => stripe.requestsTo(path).reduce((sum, { rows = 0 }) => sum + rows, 0)
@@ -41,7 +42,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     const world = new World({ destination, stripe: { latencyMs: 400 } })
     const { account, stripe } = world
     populate(account, { customers: 600 })
-    for (const created of [...Array(350).fill(stripe.seconds() - 86_400), 0, 1, 946_684_800]) {
+    for (const created of [...Array(350).fill(stripe.seconds() - toSeconds(DAY)), 0, 1, 946_684_800]) {
       account.insert(tableOf('customers'), { created })
     }
     await world.sync({ streams: ['customers'] })
@@ -190,20 +191,24 @@ test.runIf(DESTINATIONS.length > 1).each([
   expect(await world[from].count('customers')).toBe(5)
 })
 
-test('a product that is not enabled is unavailable, and is copied by the first reconcile after it is', async () => {
+test.each([
+  ['every stream', {}],
+  ['its stream', { streams: named('issuing_cards') }],
+])('a product that is not enabled is unavailable, and once it is, a reconcile of %s copies it', async (_, scope) => {
   const world = new World()
   world.account.create('issuing_cards', {}, { emit: false })
-  const { health, streams } = await world.sync()
-  expect([health, streams.map(({ name }) => name)]).toEqual(['ok', DEFAULT_STREAMS])
+  const { health, open_incidents, streams } = await world.sync()
+  expect([health, open_incidents, streams.map(({ name }) => name)]).toEqual(['ok', 0, DEFAULT_STREAMS])
   expect(streams.find(({ name }) => name === 'issuing_cards')).toMatchObject({
     status: 'unavailable',
     reason: expect.stringContaining('not set up to use Issuing'),
     error: null,
   })
   world.account.products.add('issuing')
-  await world.reconcile({ streams: named('issuing_cards') })
+  await world.reconcile(scope)
+  await world.untilHealthy()
   await world.expectExact(['issuing_cards'])
-  expect((await world.pipeline()).streams.find(({ name }) => name === 'issuing_cards').status).toBe('ready')
+  expect((await world.stream('issuing_cards')).status).toBe('ready')
   expect((await world.list('runs')).map(({ status }) => status)).toEqual(['completed', 'completed'])
 })
 

@@ -4,8 +4,9 @@ import { duration } from '../../src/console/format.ts'
 import { INPUT } from '../../src/limits.ts'
 import { operations } from '../../src/model/operations.ts'
 import { incidentView } from '../../src/model/views.ts'
+import { HOUR } from '../../src/time.ts'
 import { fetchWorker } from '../support/api-client.ts'
-import { HOUR, WORKER_ORIGIN, World } from '../support/world.ts'
+import { WORKER_ORIGIN, World } from '../support/world.ts'
 
 type HeaderMap = Record<string, string>
 

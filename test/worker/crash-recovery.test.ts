@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest'
 import { Destination } from '../../src/destinations/destination.ts'
 import { AccountGate, BackfillRun, PipelineEntity } from '../../src/index.ts'
 import { transient } from '../../src/recovery/failure.ts'
+import { MINUTE, SECOND } from '../../src/time.ts'
 import { replaceMethod } from '../support/replace-method.ts'
-import { FEW_ROWS, MINUTE, SECOND, World } from '../support/world.ts'
+import { FEW_ROWS, World } from '../support/world.ts'
 
 const rows = { customers: 250, products: 2 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { DESTINATIONS, FEW_ROWS, HOUR, hasPostgres, MINUTE, World } from '../support/world.ts'
+import { HOUR, MINUTE } from '../../src/time.ts'
+import { DESTINATIONS, FEW_ROWS, hasPostgres, World } from '../support/world.ts'
 
 /** A world whose pipeline logs in as a role of its own, to a database of its own, since the server is shared. */
 async function ownPostgres() {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { populate } from '../fake-stripe/index.ts'
-import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
+import { DESTINATIONS, World } from '../support/world.ts'
 
 const INVOICES = { invoices: 1, invoice_line_items: 0 }
 

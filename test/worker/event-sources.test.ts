@@ -1,7 +1,8 @@
 // How events reach a pipeline: its endpoint, the user's own, and polling.
 import { describe, expect, test } from 'vitest'
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { API_VERSION, addEndpoint, endpointsOf, FAULTS, populate } from '../fake-stripe/index.ts'
-import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
+import { DESTINATIONS, WORKER_ORIGIN, World } from '../support/world.ts'
 
 const HOOK_URL = `${WORKER_ORIGIN}/webhooks/main`
 const streams = ['customers']
@@ -20,11 +21,17 @@ async function loseAnswer(world) {
   await world.createPipeline({ streams })
 }
 
+async function loseAnswerAndCrash(world) {
+  await loseAnswer(world)
+  await world.until(() => endpointsOf(world.account).length === 2)
+  await world.abort()
+}
+
 async function crashBeforeAnswer(world) {
   const hold = world.stripe.hold(isCreation, { afterEffect: true })
   await world.createPipeline({ streams })
   await world.until(() => hold.waiting > 0)
-  expect(endpointsOf(world.account)).toHaveLength(1)
+  expect(endpointsOf(world.account)).toHaveLength(2)
   await world.abort()
   hold.release()
 }
@@ -70,13 +77,19 @@ describe('the endpoint', () => {
   test.each([
     ['the answer is lost', loseAnswer],
     ['the pipeline crashes', crashBeforeAnswer],
-  ])('is there once, when %s as it is made', async (_, createAndFail) => {
+    ['the answer is lost and the pipeline crashes', loseAnswerAndCrash],
+  ])('is there once, beside another at its URL, when %s as it is made', async (_, createAndFail) => {
     const world = new World()
+    const theirs = addEndpoint(world.account, { url: HOOK_URL, enabled_events: ['charge.failed'] })
     await createAndFail(world)
     await world.untilStatus('ready')
     await world.advance(MINUTE)
-    expect([world.stripe.requestsTo(isCreation).length, endpointsOf(world.account).length]).toEqual([2, 1])
+    expect([world.stripe.requestsTo(isCreation).length, endpointsOf(world.account).length]).toEqual([2, 2])
     await expectWebhooksToWork(world)
+
+    await world.api.ok('DELETE', '/pipelines/main')
+    await world.untilGone()
+    expect(endpointsOf(world.account)).toMatchObject([{ id: theirs.id }])
   })
 
   test('follows a new webhook_url', async () => {

@@ -2,8 +2,9 @@
 import { describe, expect, test } from 'vitest'
 import { EVENT_TYPES, STREAMS, streamNamed } from '../../src/stripe/catalog/index.ts'
 import { SIDE_EFFECTS } from '../../src/stripe/catalog/side-effects.ts'
+import { SECOND } from '../../src/time.ts'
 import { OPTIONAL_PRODUCTS, SILENTLY } from '../fake-stripe/index.ts'
-import { DESTINATIONS, SECOND, World } from '../support/world.ts'
+import { DESTINATIONS, World } from '../support/world.ts'
 
 const NAMES = STREAMS.map(({ name }) => name)
 const PARENTS_FIRST = STREAMS.toSorted((a, b) => !!a.parent - !!b.parent)

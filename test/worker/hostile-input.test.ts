@@ -2,10 +2,11 @@ import { env } from 'cloudflare:workers'
 import { Webhook } from 'standardwebhooks'
 import { describe, expect, test } from 'vitest'
 import { INPUT } from '../../src/limits.ts'
+import { MINUTE } from '../../src/time.ts'
 import { endpointsOf, populate } from '../fake-stripe/index.ts'
 import { api, fetchWorker } from '../support/api-client.ts'
 import { dumpStorage } from '../support/storage-dump.ts'
-import { MINUTE, WORKER_ORIGIN, World } from '../support/world.ts'
+import { WORKER_ORIGIN, World } from '../support/world.ts'
 
 const ROLES = ['viewer', 'operator', 'admin']
 const streams = ['customers']

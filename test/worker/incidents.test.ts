@@ -1,8 +1,9 @@
 import { Webhook } from 'standardwebhooks'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { FAULTS } from '../fake-stripe/index.ts'
-import { DAY, FEW_ROWS, HOUR, MINUTE, SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
+import { FEW_ROWS, WORKER_ORIGIN, World } from '../support/world.ts'
 
 const PAGERDUTY = 'https://events.pagerduty.com'
 const ROUTING_KEY = 'a'.repeat(32)

@@ -1,7 +1,8 @@
 // Changes after the backfill: each kind of fault that leaves a copy wrong, and each way that a change becomes known.
 import { describe, expect, test } from 'vitest'
+import { DAY, HOUR, MINUTE, SECOND, toSeconds } from '../../src/time.ts'
 import { OPTIONAL_PRODUCTS, populate, SILENTLY } from '../fake-stripe/index.ts'
-import { DAY, DESTINATIONS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
+import { DESTINATIONS, World } from '../support/world.ts'
 
 const OLD_VERSION = '2020-08-27'
 
@@ -235,7 +236,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
       const streams = ['balance_transactions', 'invoice_items', 'checkout_session_line_items', 'shipping_rates']
       const world = new World({ destination })
       const { account, stripe } = world
-      const ages = [3, 400].map((days) => stripe.seconds() - days * 86_400)
+      const ages = [3, 400].map((days) => stripe.seconds() - toSeconds(days * DAY))
       for (const created of ages) {
         account.create('balance_transactions', { created, status: 'pending' })
         account.create('invoice_items', { date: created }, SILENTLY)

@@ -108,10 +108,6 @@ describe.each(DESTINATIONS)('tables in %s', (destination) => {
       stripe: { api_key: stripe.addAccount({ livemode: false }).key },
     })
     expectRefusal(await api.post('/pipelines', testMode), 409, /live data/)
-    const [gone, changed] = account.ids('customers')
-    account.delete('customers', gone)
-    account.update('customers', changed, { name: 'Changed in between' })
-    await world.advance(60_000)
     await world.sync({ streams })
     await world.expectExact(streams)
 

@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest'
 import { Progress } from '../../durable-objects/run/progress.ts'
 import { Destination } from '../../src/destinations/destination.ts'
 import { PipelineEntity } from '../../src/index.ts'
+import { DAY, MINUTE, SECOND } from '../../src/time.ts'
 import { replaceMethod } from '../support/replace-method.ts'
-import { DAY, MINUTE, SECOND, World } from '../support/world.ts'
+import { World } from '../support/world.ts'
 
 const codesOf = async (world) => (await world.list('errors')).map(({ code }) => code)
 

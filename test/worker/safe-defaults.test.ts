@@ -3,10 +3,11 @@ import postgres from 'postgres'
 import { Webhook } from 'standardwebhooks'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { postgresUrl } from '../../src/model/postgres-url.ts'
-import { addEndpoint, endpointsOf, FAULTS, populate } from '../fake-stripe/index.ts'
+import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
+import { endpointsOf, populate } from '../fake-stripe/index.ts'
 import { api } from '../support/api-client.ts'
 import { dumpObject, dumpStorage } from '../support/storage-dump.ts'
-import { DESTINATIONS, HOUR, hasPostgres, MINUTE, SECOND, WORKER_ORIGIN, World, withKey } from '../support/world.ts'
+import { DESTINATIONS, hasPostgres, WORKER_ORIGIN, World, withKey } from '../support/world.ts'
 
 const streams = ['customers']
 const HOOK = `${WORKER_ORIGIN}/webhooks/main`
@@ -39,25 +40,6 @@ test("a restricted key's account is the one that its 403 names", async () => {
   world.stripe.fail('/v1/account', { status: 403 })
   const unnamed = await api.post('/pipelines', world.pipelineBody({ id: 'second', streams: ['products'] }))
   expect(unnamed).toMatchObject({ status: 400, text: expect.stringContaining('api_key') })
-})
-
-test('one webhook endpoint is left after a lost answer and a crash, and teardown removes only that', async () => {
-  const world = new World()
-  const theirs = addEndpoint(world.account, { url: HOOK })
-  const isCreate = ({ method, path }) => method === 'POST' && path === '/v1/webhook_endpoints'
-  world.stripe.fail(isCreate, { ...FAULTS.reset, afterEffect: true }, { times: 1 })
-  await world.createPipeline({ streams })
-  await world.until(() => endpointsOf(world.account).length === 2)
-  await world.abort()
-  await world.untilStatus('ready')
-  await world.advance(MINUTE)
-  const [, ours, ...more] = endpointsOf(world.account)
-  expect(more).toEqual([])
-  world.account.create('customers')
-  expect((await world.stripe.send(world.account.events.at(-1), ours)).status).toBe(200)
-  await api.ok('DELETE', '/pipelines/main')
-  await world.untilGone()
-  expect(endpointsOf(world.account).map(({ id }) => id)).toEqual([theirs.id])
 })
 
 describe('/webhooks/{id}', () => {

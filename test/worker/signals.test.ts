@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { FAULTS, populate } from '../fake-stripe/index.ts'
-import { FEW_ROWS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
+import { FEW_ROWS, World } from '../support/world.ts'
 
 const EVERY_TYPE = ['auth_error', 'config_error', 'system_error', 'transient_error']
 

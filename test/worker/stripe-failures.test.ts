@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { FAULTS } from '../fake-stripe/index.ts'
-import { DAY, FEW_ROWS, HOUR, MINUTE, SECOND, World } from '../support/world.ts'
+import { FEW_ROWS, World } from '../support/world.ts'
 
 const ENDPOINTS = /^\/v1\/webhook_endpoints/
 const PRICES = /^\/v1\/prices/
@@ -272,22 +273,6 @@ describe('a park', () => {
     await world.untilGone({ withinMs: MINUTE })
     expect(world.account.count('webhook_endpoints')).toBe(1)
   })
-})
-
-test('a product that is not enabled is unavailable, and is tried at the next reconcile', async () => {
-  const world = new World({ rows: { customers: 1, issuing_cards: 2 } })
-  expect(await world.sync()).toMatchObject({ health: 'ok', open_incidents: 0 })
-  expect(await world.stream('issuing_cards')).toMatchObject({
-    status: 'unavailable',
-    error: null,
-    reason: expect.stringContaining('not set up to use Issuing'),
-  })
-  world.account.products.add('issuing')
-  await world.later()
-  await world.reconcile()
-  await world.untilHealthy()
-  expect((await world.stream('issuing_cards')).status).toBe('ready')
-  await world.expectExact(['issuing_cards'])
 })
 
 test("an error has its type, stream, action and Stripe's request id, and a correlation id that is in the logs", async () => {

@@ -3,8 +3,9 @@ import { env } from 'cloudflare:workers'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { migrate } from '../../durable-objects/shared/migrate.ts'
 import { MIGRATIONS } from '../../migrations/index.ts'
+import { HOUR, MINUTE } from '../../src/time.ts'
 import { dumpObject, restoreStorage } from '../support/storage-dump.ts'
-import { HOUR, MINUTE, WORKER_ORIGIN } from '../support/world.ts'
+import { WORKER_ORIGIN } from '../support/world.ts'
 import { API_KEY, changeWhilePaused, frozenWorld, STORAGE_VERSION, WEBHOOK_SECRET } from '../upgrade/frozen-world.ts'
 
 const DUMPS = import.meta.glob('../upgrade/version-*/*.sql', { eager: true, import: 'default' })

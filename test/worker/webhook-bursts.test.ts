@@ -2,9 +2,10 @@
 import { expect, test } from 'vitest'
 import { PipelineEntity } from '../../src/index.ts'
 import { INPUT } from '../../src/limits.ts'
+import { SECOND } from '../../src/time.ts'
 import { endpointsOf } from '../fake-stripe/index.ts'
 import { replaceMethod } from '../support/replace-method.ts'
-import { SECOND, WORKER_ORIGIN, World } from '../support/world.ts'
+import { WORKER_ORIGIN, World } from '../support/world.ts'
 
 async function readyForBurst() {
   const world = new World()

@@ -1,6 +1,9 @@
 import { env } from 'cloudflare:workers'
 import { onTestFinished } from 'vitest'
-import { AccountGate, BackfillRun, Directory, Lane, PipelineEntity } from '../../../src/index.ts'
+import { SECOND } from '../../../src/time.ts'
+import { onConstruction } from '../../support/on-construction.ts'
+import { CLASSES } from '../../support/outside-calls.ts'
+import { Replacements } from '../../support/replacements.ts'
 
 /** Stepped time passes only in sleeps, so these two stand in for the time that the platform would take. */
 const D1_CALL_MS = 25
@@ -17,15 +20,14 @@ export class Meter {
   #usage = { rows: {}, requests: {}, seconds: {} }
   #cursors = []
   #activity = new WeakMap()
-  #restores = []
+  #replacements = new Replacements()
 
   constructor(clock) {
     this.#clock = clock
-    for (const ObjectClass of [PipelineEntity, BackfillRun, Lane, AccountGate, Directory]) this.#watchClass(ObjectClass)
+    this.#replacements.defer(onConstruction((binding, state) => this.#watchState(CLASSES[binding].name, state)))
+    for (const ObjectClass of Object.values(CLASSES)) this.#watchMethods(ObjectClass)
     this.#watchD1()
-    onTestFinished(() => {
-      for (const restore of this.#restores.reverse()) restore()
-    })
+    onTestFinished(() => this.#replacements.restore())
   }
 
   async measure(work) {
@@ -48,10 +50,11 @@ export class Meter {
 
   #around(target, method, wrapper) {
     const original = target[method]
-    target[method] = function (...args) {
-      return wrapper(() => original.apply(this, args), args, this)
-    }
-    this.#restores.push(() => Object.assign(target, { [method]: original }))
+    this.#replacements.replace(target, {
+      [method](...args) {
+        return wrapper(() => original.apply(this, args), args, this)
+      },
+    })
   }
 
   #watchD1() {
@@ -76,23 +79,11 @@ export class Meter {
     })
   }
 
-  #watchClass(ObjectClass) {
-    const { name, prototype } = ObjectClass
-    const meter = this
-    const Base = Object.getPrototypeOf(ObjectClass)
-    class Metered extends Base {
-      constructor(state, ...rest) {
-        super(state, ...rest)
-        meter.#watchState(name, state)
-      }
-    }
-    Object.setPrototypeOf(ObjectClass, Metered)
-    this.#restores.push(() => Object.setPrototypeOf(ObjectClass, Base))
-
+  #watchMethods({ name, prototype }) {
     for (const method of Object.getOwnPropertyNames(prototype).filter((method) => method !== 'constructor')) {
       this.#around(prototype, method, (call, _, { ctx }) => {
         this.#add('requests', `${name}.${method}`, 1)
-        this.#add('seconds', name, OBJECT_CALL_MS / 1000)
+        this.#add('seconds', name, OBJECT_CALL_MS / SECOND)
         const result = call()
         if (result instanceof Promise) this.#busyUntil(name, ctx, this.#withCallbacks(name, ctx, result))
         return result
@@ -132,7 +123,7 @@ export class Meter {
     const activity = this.#activity.get(state)
     if (activity.pending++ === 0) activity.since = this.#clock.now
     const done = () => {
-      if (--activity.pending === 0) this.#add('seconds', name, (this.#clock.now - activity.since) / 1000)
+      if (--activity.pending === 0) this.#add('seconds', name, (this.#clock.now - activity.since) / SECOND)
     }
     promise.then(done, done)
     return promise

@@ -1,4 +1,6 @@
-export const MONTH = 30 * 86_400
+import { DAY, toSeconds } from '../../../src/time.ts'
+
+export const MONTH = toSeconds(30 * DAY)
 
 export const ADDRESS = {
   city: 'Portland',

@@ -1,3 +1,4 @@
+import { DAY, toSeconds } from '../../../src/time.ts'
 import { AUTOMATIC_TAX, BILLING_DETAILS, CARD, hostedUrl, PAYMENT_METHOD_OPTIONS, relatedId } from './common.ts'
 import { embeddedPrice } from './products.ts'
 
@@ -59,7 +60,7 @@ export const PAYMENT_SHAPES = {
     const fee = Math.round(amount * 0.029) + 30
     return {
       amount,
-      available_on: created + 2 * 86_400,
+      available_on: created + toSeconds(2 * DAY),
       currency: 'usd',
       fee,
       fee_details: [{ amount: fee, currency: 'usd', description: 'Stripe processing fees', type: 'stripe_fee' }],
@@ -72,7 +73,7 @@ export const PAYMENT_SHAPES = {
   },
   payouts: (payout) => ({
     ...movement(payout),
-    arrival_date: payout.created + 86_400,
+    arrival_date: payout.created + toSeconds(DAY),
     automatic: true,
     method: 'standard',
     status: 'paid',
@@ -91,7 +92,7 @@ export const PAYMENT_SHAPES = {
     automatic_tax: AUTOMATIC_TAX,
     currency: 'usd',
     customer_details: BILLING_DETAILS,
-    expires_at: created + 86_400,
+    expires_at: created + toSeconds(DAY),
     mode: 'payment',
     payment_intent: relatedId('pi', id),
     payment_method_options: PAYMENT_METHOD_OPTIONS,
