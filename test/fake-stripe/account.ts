@@ -67,13 +67,13 @@ export class Account {
   }
 
   /** `lagMs` keeps the event out of `/v1/events` for a while, and `deliver: false` drops its webhooks. */
-  emit(type, object, { apiVersion = this.apiVersion, lagMs = 0, deliver = true, previous, created } = {}) {
+  emit(type, object, { apiVersion = this.apiVersion, lagMs = 0, deliver = true, previous } = {}) {
     const event = structuredClone({
       id: this.stripe.random.id('evt'),
       object: 'event',
       ...(this.platform && { account: this.id }),
       api_version: apiVersion,
-      created: created ?? this.stripe.seconds(),
+      created: this.stripe.seconds(),
       data: { object, ...(previous && { previous_attributes: previous }) },
       livemode: this.livemode,
       pending_webhooks: 0,
@@ -86,9 +86,8 @@ export class Account {
     return this.events.at(-1)
   }
 
-  get(name, id, expand = []) {
-    const paths = expand.map((path) => path.split('.'))
-    return structuredClone(render(this, this.#find(name, id), paths))
+  get(name, id) {
+    return structuredClone(render(this, this.#find(name, id)))
   }
 
   has(name, id) {

@@ -33,8 +33,7 @@ async function answer(stripe, entry, route, signal) {
   try {
     const { key, account } = authenticate(stripe, entry.headers)
     const limiter = stripe.limiterOf(account)
-    entry.account = account.id
-    if (stripe.limits) limiter.admit({ at: stripe.now(), endpoint: entry.endpoint }, account.livemode, stripe.limits)
+    if (stripe.limits) limiter.admit({ at: stripe.now(), endpoint: entry.endpoint }, account.livemode)
     limiter.inFlight++
     const read = () => runRoute(route, { ...entry, key, account })
     return await withLatency(stripe, signal, read).finally(() => limiter.inFlight--)
@@ -86,7 +85,7 @@ export async function exchange(stripe, request, signal) {
     status: 0,
   }
   stripe.requests.push(entry)
-  stripe.peakInFlight = Math.max(stripe.peakInFlight, ++stripe.inFlight)
+  stripe.inFlight++
   try {
     return await respond(stripe, entry, route, signal)
   } finally {

@@ -31,10 +31,9 @@ export class FakeStripe {
   outbox = []
   hooks = new Set()
   inFlight = 0
-  peakInFlight = 0
   #limiters = new Map()
 
-  /** `limits` is true, false, or some of `{ live, test, endpoint, inFlight }`. `skewMs` puts Stripe's clock ahead. */
+  /** `limits` turns Stripe's rate limits on. `skewMs` puts Stripe's clock ahead. */
   constructor({
     seed = 1,
     now = () => Date.now(),

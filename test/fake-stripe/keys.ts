@@ -24,7 +24,7 @@ export function authenticate(stripe, headers) {
 export function checkPermission(key, resource, access = 'read') {
   const table = resource === 'account' ? undefined : tableOf(resource)
   const needed = table?.path.includes('{id}') ? [resource, table.parentTable] : [resource]
-  const denied = needed.find((name) => key.denied.has(name) || key.denied.has(`${name}:${access}`))
+  const denied = needed.find((name) => key.denied.has(name))
   if (!denied) return
   const permission = table ? `${tableOf(denied).object.replaceAll('.', '_')}_${access}` : 'accounts_kyc_basic_read'
   throw new StripeError(

@@ -15,12 +15,12 @@ async function relay(stripe, incoming, outgoing) {
   outgoing.end()
 }
 
-/** Serves a fake on loopback, on a free port unless one is given. */
-export async function serve(stripe, { port = 0 } = {}) {
+/** Serves a fake on a free port of loopback. */
+export async function serve(stripe) {
   const server = createServer({ keepAliveTimeout: 120_000 }, (incoming, outgoing) =>
     relay(stripe, incoming, outgoing).catch(() => outgoing.destroy()),
   )
-  await once(server.listen(port, '127.0.0.1'), 'listening')
+  await once(server.listen(0, '127.0.0.1'), 'listening')
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     async close() {

@@ -1,9 +1,10 @@
 import { invalid, missingParam } from './errors.ts'
 
 const BOUNDS = ['gt', 'gte', 'lt', 'lte']
-const BOOLEANS = ['active', 'pending', 'connect', 'disabled']
-const MAX_EVENT_TYPES = 20
-const SUBSCRIPTION_STATUSES = /^(all|ended|active|canceled|incomplete(_expired)?|past_due|paused|trialing|unpaid)$/
+const BOOLEANS = ['active', 'connect']
+/** Stripe has these and the fake does not. They are refused, so that a caller cannot come to rely on them unnoticed. */
+const NOT_FAKED = ['ending_before', 'types', 'pending']
+const SUBSCRIPTION_STATUSES = /^(all|active|canceled|incomplete(_expired)?|past_due|paused|trialing|unpaid)$/
 
 /** Stripe's form encoding, one level deep: `a=1`, `a[b]=1`, `a[]=1` and `a[0]=1`. */
 export function parseParams(text) {
@@ -33,8 +34,10 @@ export function checkParams(params, allowed, required = []) {
 }
 
 export function checkListParams(list, params) {
-  checkParams(params, list.params, list.required)
-  const { limit = '10', created = {}, types = [] } = params
+  const notFaked = list.tableName === 'events' ? [...NOT_FAKED, 'type'] : NOT_FAKED
+  const allowed = list.params.filter((name) => !notFaked.includes(name))
+  checkParams(params, allowed, list.required)
+  const { limit = '10', created = {} } = params
   for (const [name, value] of Object.entries(params)) {
     if (value === '') throw invalid(`You passed an empty string for '${name}'.`, name, 'parameter_invalid_empty')
   }
@@ -44,12 +47,6 @@ export function checkListParams(list, params) {
     if (!BOUNDS.includes(bound)) throw unknown(`created[${bound}]`)
     checkInteger(`created[${bound}]`, value)
   }
-  for (const pair of ['starting_after, ending_before', 'type, types']) {
-    if (pair.split(', ').every((name) => params[name])) {
-      throw invalid(`You may only specify one of these parameters: ${pair}.`, undefined, 'parameters_exclusive')
-    }
-  }
-  if (!Array.isArray(types) || types.length > MAX_EVENT_TYPES) throw invalid('Give up to 20 event types.', 'types')
   if (list.tableName === 'subscriptions' && params.status && !SUBSCRIPTION_STATUSES.test(params.status)) {
     throw invalid(`Invalid status: ${params.status}`, 'status')
   }

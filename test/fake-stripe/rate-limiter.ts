@@ -1,18 +1,17 @@
 import { rateLimited } from './errors.ts'
 
-const DEFAULT_LIMITS = { live: 100, test: 25, endpoint: 25, inFlight: 50 }
+const LIMITS = { live: 100, test: 25, endpoint: 25, inFlight: 50 }
 
 /** One account's limits, over a sliding second. A refused request does not count. */
 export class RateLimiter {
   inFlight = 0
   #recent = []
 
-  admit({ at, endpoint }, livemode, overrides) {
-    const limits = { ...DEFAULT_LIMITS, ...overrides }
+  admit({ at, endpoint }, livemode) {
     this.#recent = this.#recent.filter((request) => request.at > at - 1000)
-    if (this.inFlight >= limits.inFlight) throw rateLimited('global-concurrency')
-    if (this.#recent.length >= (livemode ? limits.live : limits.test)) throw rateLimited('global-rate')
-    if (this.#recent.filter((request) => request.endpoint === endpoint).length >= limits.endpoint) {
+    if (this.inFlight >= LIMITS.inFlight) throw rateLimited('global-concurrency')
+    if (this.#recent.length >= (livemode ? LIMITS.live : LIMITS.test)) throw rateLimited('global-rate')
+    if (this.#recent.filter((request) => request.endpoint === endpoint).length >= LIMITS.endpoint) {
       throw rateLimited('endpoint-rate')
     }
     this.#recent.push({ at, endpoint })

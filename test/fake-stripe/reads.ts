@@ -28,25 +28,23 @@ export function listObjects(call, list, parentInPath) {
   const show = rendererFor(call, table, true)
   const parent = parentOf(call, list, table, parentInPath)
   const collection = account.collection(table)
-  const passesFilters = filterFor(table, params, parent)
+  const passesFilters = filterFor(table, params)
   const isShown = (record) => passesFilters(record) && (table.name !== 'events' || isEventListed(account, record))
 
   // A cursor fails when its object is gone, and also when it has only left the filter.
-  const cursor = (param) => {
-    if (!params[param]) return undefined
-    const record = collection.byId.get(params[param])
+  const cursor = (id) => {
+    const record = collection.byId.get(id)
     if (record && isShown(record) && (parent === undefined || record.parent === parent)) return record
-    throw noSuch(table.object, params[param], param)
+    throw noSuch(table.object, id, 'starting_after')
   }
 
   const limit = list.params.includes('limit') ? Number(params.limit ?? 10) : Infinity
-  const window = { ...rangeOf(params.created), after: cursor('starting_after'), before: cursor('ending_before') }
+  const window = { ...rangeOf(params.created), after: params.starting_after && cursor(params.starting_after) }
   const shown = collection.timeline(parent).walk(window).filter(isShown)
   const records = [...shown.take(limit + 1)]
-  const data = records.slice(0, limit).map(show)
   return {
     object: 'list',
-    data: window.before ? data.reverse() : data,
+    data: records.slice(0, limit).map(show),
     has_more: records.length > limit,
     url: call.path,
   }

@@ -5,10 +5,6 @@ export class Timeline {
   #records = []
   #sorted = true
 
-  get size() {
-    return this.#records.length
-  }
-
   add(record) {
     const last = this.#records.at(-1)
     if (last && compare(last, record) > 0) this.#sorted = false
@@ -32,12 +28,11 @@ export class Timeline {
     return low
   }
 
-  /** The records from second `from` to second `to`: newest first, or oldest first when paging backwards. */
-  *walk({ from = -Infinity, to = Infinity, after, before } = {}) {
-    let low = this.#countBefore({ time: from, tie: -Infinity })
+  /** The records from second `from` to second `to`, newest first. */
+  *walk({ from = -Infinity, to = Infinity, after } = {}) {
+    const low = this.#countBefore({ time: from, tie: -Infinity })
     let high = this.#countBefore({ time: to, tie: Infinity })
     if (after) high = Math.min(high, this.#countBefore(after))
-    if (before) low = Math.max(low, this.#countBefore(before) + 1)
-    while (low < high) yield this.#records[before ? low++ : --high]
+    while (low < high) yield this.#records[--high]
   }
 }

@@ -42,12 +42,11 @@ describe('lists', () => {
     expect(times).toEqual(times.toSorted((a, b) => b - a))
   })
 
-  test('created bounds and both cursors', async () => {
+  test('created bounds and the cursor', async () => {
     const { account, ids } = setUp()
     for (const created of [3, 1, 5, 2, 4]) account.create('coupons', { id: `c${created}`, created })
     expect(await ids('/v1/coupons?created[gt]=1&created[lte]=4')).toEqual(['c4', 'c3', 'c2'])
     expect(await ids('/v1/coupons?created[gte]=2&created[lt]=5&starting_after=c4')).toEqual(['c3', 'c2'])
-    expect(await ids('/v1/coupons?ending_before=c2&limit=2')).toEqual(['c4', 'c3'])
   })
 
   test('every table of the catalog holds objects and lists them', async () => {
@@ -73,6 +72,11 @@ describe('lists', () => {
     '/v1/customers?expand[]=tax_ids',
     '/v1/customers?expand[]=data.email',
     '/v1/invoices?expand[]=data.lines.data.subscription.customer',
+    '/v1/events?types[]=customer.created',
+    '/v1/events?type=customer.*',
+    '/v1/invoiceitems?pending=true',
+    '/v1/subscriptions?status=ended',
+    '/v1/coupons?ending_before=c2',
     '/v1/subscription_items',
     '/v1/billing/credit_balance_transactions',
     '/v1/issuing/cards',

@@ -23,7 +23,7 @@ const STRIPE_FAULTS = {
 
 const lost = () => new Error('Network connection lost.')
 
-export const databaseError = (kind, { d1, code, message }) =>
+const databaseError = (kind, { d1, code, message }) =>
   kind === 'd1'
     ? new Error(`D1_ERROR: ${d1}`)
     : Object.assign(new postgres.PostgresError({ message }), { code, message })

@@ -2,7 +2,7 @@ import { SECOND } from '../../src/time.ts'
 import { endpointsOf, FAULTS } from '../fake-stripe/index.ts'
 
 /** A row that holds this breaks a rule that someone has put on the tables. */
-export const FORBIDDEN = 'forbidden-value'
+const FORBIDDEN = 'forbidden-value'
 
 const WRITES = /^\s*(insert|create|alter)/
 

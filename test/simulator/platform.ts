@@ -3,7 +3,7 @@ import { SECOND } from '../../src/time.ts'
 import { describeInstance } from '../support/invocations.ts'
 import { CLASSES, instanceOf } from '../support/outside-calls.ts'
 
-export const RESET = 'Durable Object reset because its code was updated.'
+const RESET = 'Durable Object reset because its code was updated.'
 const ALARM_RETRY_MS = 2 * SECOND
 const MAX_STEPS = 5000
 

@@ -21,7 +21,7 @@ export async function bundle() {
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'workerd:*'],
     alias: { postgres: join(ROOT, 'test/support/watched-postgres.ts') },
-    loader: { '.sql': 'text', '.md': 'text' },
+    loader: { '.sql': 'text' },
     banner: { js: `import { createRequire } from 'node:module'; const require = createRequire('/');` },
   })
   return { script: outputFiles[0].text, config: unstable_readConfig({ config: join(ROOT, 'wrangler.toml') }) }

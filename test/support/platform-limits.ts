@@ -11,6 +11,8 @@ const bytesOf = (value) => (typeof value === 'string' ? Buffer.byteLength(value)
 
 /** Notes each breach of a limit that Cloudflare enforces and local workerd does not. The call still goes through. */
 export class PlatformLimits {
+  /** A test may lower them. */
+  limits = { ...PLATFORM }
   /** The first breach of each limit. */
   breaches = new Map()
   /** The most that each limit's measure has reached. */
@@ -19,10 +21,6 @@ export class PlatformLimits {
   #connections = new WeakMap()
   /** Bytes of answers, by the invocation that has them in memory. */
   #held = new Map()
-
-  constructor(limits = PLATFORM) {
-    this.limits = { ...limits }
-  }
 
   #check(limit, value, instance) {
     this.peaks[limit] = Math.max(this.peaks[limit], value)

@@ -77,8 +77,8 @@ export class Surroundings {
   inPipeline = (callback, id = 'main') => runInDurableObject(env.PIPELINE.getByName(id), callback)
 
   /** Drops objects from memory once they are idle, and keeps their storage. */
-  async evict(binding, name) {
-    for (const object of this.objects(binding, name)) {
+  async evict() {
+    for (const object of this.objects()) {
       await evictDurableObject(object.stub()).catch((error) => {
         if (!/not currently running/.test(error.message)) throw error
       })

@@ -4,7 +4,6 @@ const [worker] = base.test.projects
 
 export default {
   test: {
-    name: 'cost',
     ...worker.test,
     include: ['test/bench/cost/scenarios.ts'],
     provide: {
