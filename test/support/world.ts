@@ -9,6 +9,7 @@ export { WORKER_ORIGIN } from './api-client.ts'
 export { DESTINATIONS, hasPostgres } from './databases.ts'
 
 export const FEW_ROWS = { customers: 3, products: 2 }
+export const NO_DRIFT = { missing: 0, stale: 0, extra: 0 }
 
 const ALERT_SECRET = `whsec_${btoa('a secret that signs the alerts')}`
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { DEFAULT_STREAMS } from '../../src/stripe/catalog/index.ts'
 import { DAY, HOUR, MINUTE, SECOND, toSeconds } from '../../src/time.ts'
 import { endpointsOf, populate, tableOf } from '../fake-stripe/index.ts'
-import { DESTINATIONS, World } from '../support/world.ts'
+import { DESTINATIONS, NO_DRIFT, World } from '../support/world.ts'
 
 const named = (...names) => names.map((name) => ({ name }))
 const rowsServed = (stripe, path) => stripe.requestsTo(path).reduce((sum, { rows = 0 }) => sum + rows, 0)
@@ -152,7 +152,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     await world.advance(5 * SECOND)
     first.delete('products', 'basic')
     await world.deliver()
-    expect((await world.reconcile()).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
+    expect((await world.reconcile()).drift).toEqual(NO_DRIFT)
     for (const account of [first, second]) await world.expectExact(['products'], { account })
     expect((await world.api.ok('GET', '/pipelines/main/streams/products/records')).data).toEqual([])
   })

@@ -4,7 +4,7 @@ import { EVENT_TYPES, STREAMS, streamNamed } from '../../src/stripe/catalog/inde
 import { SIDE_EFFECTS } from '../../src/stripe/catalog/side-effects.ts'
 import { SECOND } from '../../src/time.ts'
 import { OPTIONAL_PRODUCTS, SILENTLY } from '../fake-stripe/index.ts'
-import { DESTINATIONS, World } from '../support/world.ts'
+import { DESTINATIONS, NO_DRIFT, World } from '../support/world.ts'
 
 const NAMES = STREAMS.map(({ name }) => name)
 const PARENTS_FIRST = STREAMS.toSorted((a, b) => !!a.parent - !!b.parent)
@@ -45,7 +45,7 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     await world.catchUp()
     await world.expectExact(NAMES)
 
-    expect((await world.reconcile()).drift).toEqual({ missing: 0, stale: 0, extra: 0 })
+    expect((await world.reconcile()).drift).toEqual(NO_DRIFT)
     expect(world.stripe.requests.filter(({ status }) => status !== 200)).toEqual([])
   }, 180_000)
 })

@@ -75,6 +75,23 @@ describe.each(DESTINATIONS)('%s', (destination) => {
     })
 
     test('a read that was overtaken by a change does not win', async () => {
+      const { world, account, stripe, db, expectExact } = await synced(['products'], { products: 1 })
+      const [id] = account.ids('products')
+      const hold = stripe.hold('/v1/products/{id}', { afterEffect: true })
+      // An event in another API version takes a read, and one in ours is written as it is.
+      account.update('products', id, { name: 'first' }, { apiVersion: OLD_VERSION, deliver: false })
+      await world.post('catch-up')
+      await world.until(() => hold.waiting > 0)
+      world.clock.moveTo(world.clock.now + 10 * SECOND)
+      account.update('products', id, { name: 'second' })
+      await stripe.deliver()
+      await world.until(async () => (await db.rows('products'))[0].name === 'second')
+      hold.release()
+      await world.advance(MINUTE)
+      await expectExact()
+    })
+
+    test('a change that comes while its object is being read is read too', async () => {
       const { world, account, stripe, expectExact } = await synced(['prices'], { prices: 1 })
       const [id] = account.ids('prices')
       const hold = stripe.hold('/v1/prices/{id}', { afterEffect: true })

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/time.ts'
 import { populate, SILENTLY } from '../fake-stripe/index.ts'
-import { DESTINATIONS, World } from '../support/world.ts'
+import { DESTINATIONS, NO_DRIFT, World } from '../support/world.ts'
 
-const NO_DRIFT = { missing: 0, stale: 0, extra: 0 }
 const INVOICES = ['invoices', 'invoice_line_items']
 
 describe.each(DESTINATIONS)('%s', (destination) => {

@@ -1,9 +1,7 @@
 // What docs/tables.md promises of the objects that Stripe's lists leave out.
 import { describe, expect, test } from 'vitest'
 import { SILENTLY } from '../fake-stripe/index.ts'
-import { DESTINATIONS, World } from '../support/world.ts'
-
-const NO_DRIFT = { missing: 0, stale: 0, extra: 0 }
+import { DESTINATIONS, NO_DRIFT, World } from '../support/world.ts'
 
 const idsIn = async ({ db }, table) => (await db.rows(table)).map(({ id }) => id)
 
