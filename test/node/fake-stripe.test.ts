@@ -1,9 +1,9 @@
+import { once } from 'node:events'
 import Stripe from 'stripe'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { DAY } from '../../src/time.ts'
 import { addEndpoint, FAULTS, FakeStripe, OPTIONAL_PRODUCTS, populate, TABLES } from '../fake-stripe/index.ts'
 import { serve } from '../fake-stripe/node-server.ts'
-
-const DAY_MS = 86_400_000
 
 function setUp(options = {}) {
   const clock = { now: Date.now() }
@@ -42,12 +42,11 @@ describe('lists', () => {
     expect(times).toEqual(times.toSorted((a, b) => b - a))
   })
 
-  test('created bounds and both cursors', async () => {
+  test('created bounds and the cursor', async () => {
     const { account, ids } = setUp()
     for (const created of [3, 1, 5, 2, 4]) account.create('coupons', { id: `c${created}`, created })
     expect(await ids('/v1/coupons?created[gt]=1&created[lte]=4')).toEqual(['c4', 'c3', 'c2'])
     expect(await ids('/v1/coupons?created[gte]=2&created[lt]=5&starting_after=c4')).toEqual(['c3', 'c2'])
-    expect(await ids('/v1/coupons?ending_before=c2&limit=2')).toEqual(['c4', 'c3'])
   })
 
   test('every table of the catalog holds objects and lists them', async () => {
@@ -73,6 +72,11 @@ describe('lists', () => {
     '/v1/customers?expand[]=tax_ids',
     '/v1/customers?expand[]=data.email',
     '/v1/invoices?expand[]=data.lines.data.subscription.customer',
+    '/v1/events?types[]=customer.created',
+    '/v1/events?type=customer.*',
+    '/v1/invoiceitems?pending=true',
+    '/v1/subscriptions?status=ended',
+    '/v1/coupons?ending_before=c2',
     '/v1/subscription_items',
     '/v1/billing/credit_balance_transactions',
     '/v1/issuing/cards',
@@ -149,7 +153,7 @@ describe('events', () => {
     expect(await types()).toEqual(['customer.subscription.created'])
     clock.now += 5000
     expect(await types()).toEqual(['customer.subscription.deleted', 'customer.subscription.created'])
-    clock.now += 30 * DAY_MS
+    clock.now += 30 * DAY
     expect(await types()).toEqual([])
   })
 
@@ -199,11 +203,18 @@ test.each([
 })
 
 test.each(['reset', 'hang', 'cutOff', 'notJson'])('the %s fault spoils one answer over HTTP', async (name) => {
-  const stripe = new FakeStripe()
+  const client = new AbortController()
+  // Only a hang sleeps, and the client gives up once it has begun.
+  const sleep = (_, signal) => {
+    client.abort()
+    return once(signal, 'abort').then(() => signal.throwIfAborted())
+  }
+  const stripe = new FakeStripe({ sleep })
   const headers = { authorization: `Bearer ${stripe.addAccount().key}` }
   const url = `${await overHttp(stripe)}/v1/charges`
-  const read = async (timeoutMs) => (await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) })).json()
+  const read = async (signal) => (await fetch(url, { headers, signal })).json()
   stripe.fail('/v1/charges', FAULTS[name], { times: 1 })
-  await expect(read(500)).rejects.toThrow()
-  expect((await read(5000)).data).toEqual([])
+  await expect(read(client.signal)).rejects.toThrow()
+  expect(client.signal.aborted).toBe(name === 'hang')
+  expect((await read()).data).toEqual([])
 })

@@ -1,8 +1,8 @@
 import postgres from 'postgres'
 import { BUDGET } from '../../src/limits.ts'
+import { SECOND } from '../../src/time.ts'
 import { FAULTS } from '../fake-stripe/index.ts'
 import { describeInstance } from '../support/invocations.ts'
-import { SECOND } from '../support/stepped-clock.ts'
 
 /** The gate's window has this much slack, for the two calls between a permit and its request. */
 const MOST_RPC_MS = 8
@@ -23,7 +23,7 @@ const STRIPE_FAULTS = {
 
 const lost = () => new Error('Network connection lost.')
 
-export const databaseError = (kind, { d1, code, message }) =>
+const databaseError = (kind, { d1, code, message }) =>
   kind === 'd1'
     ? new Error(`D1_ERROR: ${d1}`)
     : Object.assign(new postgres.PostgresError({ message }), { code, message })

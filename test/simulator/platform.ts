@@ -1,9 +1,9 @@
 import { env } from 'cloudflare:workers'
+import { SECOND } from '../../src/time.ts'
 import { describeInstance } from '../support/invocations.ts'
 import { CLASSES, instanceOf } from '../support/outside-calls.ts'
-import { SECOND } from '../support/stepped-clock.ts'
 
-export const RESET = 'Durable Object reset because its code was updated.'
+const RESET = 'Durable Object reset because its code was updated.'
 const ALARM_RETRY_MS = 2 * SECOND
 const MAX_STEPS = 5000
 

@@ -5,8 +5,8 @@ import { join } from 'node:path'
 import { build } from 'esbuild'
 import { convertV4MiniflareOptions, Miniflare } from 'miniflare'
 import { unstable_readConfig } from 'wrangler'
+import { ROOT } from '../support/root.ts'
 
-const ROOT = join(import.meta.dirname, '../..')
 const SEED_TIMEOUT_MS = 300_000
 
 /** The bundle stays in memory, so editing the source does not disturb a run. */
@@ -21,7 +21,7 @@ export async function bundle() {
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'workerd:*'],
     alias: { postgres: join(ROOT, 'test/support/watched-postgres.ts') },
-    loader: { '.sql': 'text', '.md': 'text' },
+    loader: { '.sql': 'text' },
     banner: { js: `import { createRequire } from 'node:module'; const require = createRequire('/');` },
   })
   return { script: outputFiles[0].text, config: unstable_readConfig({ config: join(ROOT, 'wrangler.toml') }) }

@@ -1,5 +1,6 @@
 import { env } from 'cloudflare:workers'
-import { CLASSES } from './outside-calls.ts'
+import { onConstruction } from './on-construction.ts'
+import { instanceOf } from './outside-calls.ts'
 
 /** What is known of one Durable Object from outside. */
 class WatchedObject {
@@ -9,6 +10,7 @@ class WatchedObject {
   alarmRunning = false
   crashes = 0
   background = new Set()
+  #instance
 
   constructor(binding, id) {
     Object.assign(this, { binding, id: id.toString(), name: id.name })
@@ -26,12 +28,14 @@ class WatchedObject {
 
   crashed() {
     this.crashes++
+    this.#instance.dead = true
     this.background = new Set()
   }
 
   watch(state) {
     const background = new Set()
     this.background = background
+    this.#instance = instanceOf(this.binding, state)
     before(state.storage, 'setAlarm', (time) => this.#armed(Number(time)))
     before(state.storage, 'deleteAlarm', () => this.#armed(null))
     before(state.storage, 'deleteAll', () => this.#armed(null))
@@ -56,25 +60,10 @@ function before(target, method, observe) {
   }
 }
 
-/**
- * Keeps `objects` up to date with every object that is constructed, by putting a class between each of the Worker's
- * and its base: `super()` looks its target up when it is called. Returns the function that undoes this.
- */
-export function watchObjects(objects) {
-  const restores = Object.entries(CLASSES).map(([binding, ObjectClass]) => {
-    const Base = Object.getPrototypeOf(ObjectClass)
-    class Watched extends Base {
-      constructor(state, ...rest) {
-        super(state, ...rest)
-        const key = `${binding}/${state.id}`
-        if (!objects.has(key)) objects.set(key, new WatchedObject(binding, state.id))
-        objects.get(key).watch(state)
-      }
-    }
-    Object.setPrototypeOf(ObjectClass, Watched)
-    return () => Object.setPrototypeOf(ObjectClass, Base)
+/** Keeps `objects` up to date with every object that is constructed. Returns the function that undoes this. */
+export const watchObjects = (objects) =>
+  onConstruction((binding, state) => {
+    const key = `${binding}/${state.id}`
+    if (!objects.has(key)) objects.set(key, new WatchedObject(binding, state.id))
+    objects.get(key).watch(state)
   })
-  return () => {
-    for (const restore of restores) restore()
-  }
-}

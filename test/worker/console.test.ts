@@ -4,8 +4,9 @@ import { duration } from '../../src/console/format.ts'
 import { INPUT } from '../../src/limits.ts'
 import { operations } from '../../src/model/operations.ts'
 import { incidentView } from '../../src/model/views.ts'
+import { HOUR } from '../../src/time.ts'
 import { fetchWorker } from '../support/api-client.ts'
-import { HOUR, WORKER_ORIGIN, World } from '../support/world.ts'
+import { WORKER_ORIGIN, World } from '../support/world.ts'
 
 type HeaderMap = Record<string, string>
 
@@ -176,7 +177,9 @@ describe('public pages', () => {
       expect(page).toContain(`${method.toUpperCase()}</span> <span class="mono">${path}</span>`)
     }
     expect(page).toContain('source.stripe.api_key')
-    for (const [, anchor] of page.matchAll(/href="#([^"]+)"/g)) expect(page).toContain(`id="${anchor}"`)
+    const links = [...page.matchAll(/href="#([^"]+)"/g)]
+    expect(links.length).toBeGreaterThan(1)
+    for (const [, anchor] of links) expect(page).toContain(`id="${anchor}"`)
   })
 
   test.each(incidentView.shape.kind.options)('the runbook for %s is at the anchor that alerts use', async (kind) => {
