@@ -311,9 +311,9 @@ test.each([
 })
 
 test('rows that are still rejected do not take every trial of a parked stream', async () => {
-  const world = new TroubledWorld({ rows: { customers: 1 } })
-  await world.ready()
-  const allow = await world.reject('customers')
+  const world = new World({ rows: { customers: 1 } })
+  await world.sync()
+  const allow = await world.db.reject('customers')
   const ids = []
   while (!(await world.stream('customers')).error) {
     ids.push(await world.change((account) => account.create('customers').id))
@@ -321,7 +321,7 @@ test('rows that are still rejected do not take every trial of a parked stream', 
   const stillBad = ids.sort().slice(0, 2)
   for (const id of stillBad) world.account.update('customers', id, { name: 'Still bad' }, { emit: false })
   await allow()
-  await world.reject('customers', 'Still bad')
+  await world.db.reject('customers', 'Still bad')
   await world.advance(4 * HOUR)
   expect((await world.stream('customers')).error).toBeNull()
   expect((await world.list('dead-letters')).map(({ object_id }) => object_id).sort()).toEqual(stillBad)
