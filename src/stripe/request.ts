@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder'
 import { BUDGET } from '../limits.ts'
 import { FailureError, messageOf, systemError, transient } from '../recovery/failure.ts'
 import { readSpan } from '../sync/span.ts'
@@ -26,17 +27,21 @@ function encode(params: Params): URLSearchParams {
 }
 
 /** By default a body comes 4 KB at a time, and each piece costs a turn of the event loop. */
-const PIECE_BYTES = 128 * 1024
+const PIECE_BYTES = 64 * 1024
 
-async function readCapped({ body }: Response): Promise<Buffer> {
-  if (!body) return Buffer.alloc(0)
+async function readCapped({ body }: Response): Promise<Pick<Answer, 'text' | 'bytes'>> {
+  const read = { text: '', bytes: 0 }
+  if (!body) return read
   const reader = body.getReader({ mode: 'byob' })
-  const pieces: Uint8Array[] = []
-  for (let bytes = 0; bytes <= BUDGET.pageBytes; ) {
-    const { done, value = new Uint8Array() } = await reader.readAtLeast(PIECE_BYTES, new Uint8Array(PIECE_BYTES))
-    pieces.push(value)
-    bytes += value.length
-    if (done) return Buffer.concat(pieces)
+  const decoder = new StringDecoder()
+  // One buffer serves every piece, since buffers that wait to be collected count against the isolate's memory.
+  let buffer = new ArrayBuffer(PIECE_BYTES)
+  while (read.bytes <= BUDGET.pageBytes) {
+    const { done, value = new Uint8Array() } = await reader.readAtLeast(PIECE_BYTES, new Uint8Array(buffer))
+    read.text += done ? decoder.end(value) : decoder.write(value)
+    read.bytes += value.length
+    if (done) return read
+    buffer = value.buffer
   }
   await reader.cancel()
   throw new FailureError(systemError('stripe', 'too_large', `An answer is larger than ${BUDGET.pageBytes} bytes.`))
@@ -60,7 +65,7 @@ export async function send(access: StripeAccess, method: string, path: string, p
       const body = await readCapped(response)
       const dateMs = Date.parse(response.headers.get('date') ?? '')
       const span = readSpan(dateMs, answeredAt - startedAt)
-      return { response, text: body.toString(), bytes: body.length, span, clockOffsetMs: dateMs - answeredAt }
+      return { response, ...body, span, clockOffsetMs: dateMs - answeredAt }
     })
   } catch (error) {
     if (error instanceof FailureError) throw error

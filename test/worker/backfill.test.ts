@@ -232,3 +232,10 @@ test('a list that cannot be filtered by time is paged once, and not split', asyn
   await world.expectExact(['quotes'])
   expect(world.stripe.requestsTo('/v1/quotes')).toHaveLength(4)
 })
+
+test('characters of several bytes are whole, wherever a long answer is cut into pieces', async () => {
+  const world = new World()
+  for (const start of ['', 'a', 'ab']) world.account.create('customers', { description: start + '€😀'.repeat(40_000) })
+  await world.sync({ streams: ['customers'] })
+  await world.expectExact(['customers'])
+})
