@@ -1,4 +1,5 @@
 import { STRIPE } from '../../src/limits.ts'
+import { sum } from '../../src/sum.ts'
 import { populate } from '../fake-stripe/index.ts'
 
 const SMALL = {
@@ -35,8 +36,6 @@ export const ACCOUNTS = {
 /** What a full page takes at Stripe. */
 export const LATENCY_MS = 1000
 const REQUESTS_PER_SECOND = 50
-
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0)
 
 /** No embedded list runs past its first page, so the pages of the eight lists are all that a copy has to read. */
 export function fill(account, name, scale = 1) {

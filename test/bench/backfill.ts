@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { fill, floorOf, LISTS, objectsIn, sum } from './accounts.ts'
+import { sum } from '../../src/sum.ts'
+import { fill, floorOf, LISTS, objectsIn } from './accounts.ts'
 import { assertExact, countRows } from './databases.ts'
 import { millisecondsOf, percentile, seconds } from './timing.ts'
 

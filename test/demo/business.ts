@@ -1,7 +1,7 @@
-import { DAY, toSeconds } from '../../src/time.ts'
+import { toSeconds } from '../../src/time.ts'
+import { MONTH } from '../fake-stripe/shapes/common.ts'
 import { embeddedPrice } from '../fake-stripe/shapes/products.ts'
 
-const MONTH = toSeconds(30 * DAY)
 const PLANS = { Starter: 1900, Team: 4900, Business: 19_900 }
 const DECLINES = ['card_declined', 'expired_card', 'processing_error']
 

@@ -1,6 +1,7 @@
 import { conflict, notFound } from '../../../src/model/refusal.ts'
 import { childrenOf, streamNamed } from '../../../src/stripe/catalog/index.ts'
 import type { Cause } from '../../directory/directory.ts'
+import { expandSubject } from '../../reading/connection.ts'
 import type { Pipeline } from '../pipeline.ts'
 import { queueRun, withdrawFromRuns } from '../run-desk.ts'
 import { streamOf } from '../views/errors.ts'
@@ -26,7 +27,7 @@ export function letGo(pipeline: Pipeline, names: string[]): void {
     pipeline.tasks.dropStream(name)
     // The stream may have been what Stripe refused to expand.
     const parent = streamNamed(name).parent?.stream
-    if (parent) pipeline.faults.remove(...pipeline.faults.of(`${parent}.expand`))
+    if (parent) pipeline.faults.remove(...pipeline.faults.of(expandSubject(parent)))
   }
 }
 

@@ -64,9 +64,7 @@ export class Inbox {
     this.#sql.exec('delete from inbox where stream = ?', stream)
   }
 
-  /** It stops counting at `atMost`. */
-  depth(atMost = -1): number {
-    const query = 'select count(*) as count from (select 1 from inbox limit ?)'
-    return this.#sql.exec<{ count: number }>(query, atMost).one().count
+  depth(): number {
+    return this.#sql.exec<{ count: number }>('select count(*) as count from inbox').one().count
   }
 }

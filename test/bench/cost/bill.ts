@@ -1,4 +1,4 @@
-import { sum } from '../accounts.ts'
+import { sum } from '../../../src/sum.ts'
 
 const OBJECT_GB = 0.128
 
